@@ -1,0 +1,5 @@
+"""`python -m tiercel`."""
+
+from tiercel.faces.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The wake loop, and blinding."""

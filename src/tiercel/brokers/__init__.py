@@ -1,0 +1,1 @@
+"""Paper brokers and live feeds."""

@@ -1,0 +1,1 @@
+"""Plans, orders, fills, risk and the bus. No I/O, clock, network or model."""

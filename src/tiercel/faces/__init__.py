@@ -1,0 +1,1 @@
+"""The CLI, MCP and HTTP faces: a request in, one operation, a result out."""

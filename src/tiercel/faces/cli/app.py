@@ -1,0 +1,112 @@
+"""The `tiercel` command. A command's module is imported only when it is run, so that start-up stays quick."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from tiercel import __version__
+from tiercel.base.errors import BadInput, TiercelError
+from tiercel.faces.cli.output import complain
+
+# Each command's module, which has a function or a `typer.Typer` of the command's name, and its line in the help.
+COMMANDS = {
+    "demo": ("demo", "Trade, grade and report a synthetic day. No key, no network."),
+    "card": ("language", "Print the whole language, for a model."),
+    "check": ("language", "Check a Kestrel file."),
+    "fmt": ("language", "Print a Kestrel file canonically."),
+    "tape": ("tape", "Inspect, convert, synthesise or fetch market data."),
+    "run": ("run", "Replay plans over a tape."),
+    "frame": ("frame", "Show the screen that a model would see."),
+    "agent": ("agent", "Let a model trade the days of a tape."),
+    "readback": ("readback", "Compare a plan with its intent in English."),
+    "grade": ("grade", "Run a file's GRADE statements."),
+    "sweep": ("sweep", "Run many days, seeds, fill models and configurations."),
+    "profile": ("profile", "Check an author's profile."),
+    "runs": ("runs", "List, show, compare, verify or export stored runs."),
+    "report": ("report", "Write a run's HTML report."),
+    "lineage": ("lineage", "Show families of plans."),
+    "armory": ("armory", "Propose and list plans that have earned their place."),
+    "season": ("season", "Create a season, freeze entries and play them."),
+    "leaderboard": ("season", "Show a season's standings."),
+    "reading": ("reading", "Measure whether a model can read the screen."),
+    "solve": ("solve", "Answer a word problem, or say why not."),
+    "agree": ("agree", "Compare the structure of worked solutions."),
+    "practice": ("practice", "Run the solver's sealed practice loop."),
+    "ledger": ("trust", "Show the record and licences of each class of work."),
+    "ratify": ("trust", "List or ratify proposals. For the owner only."),
+    "paper": ("paper", "Trade on a live feed with paper money."),
+    "mcp": ("mcp", "Serve MCP."),
+    "serve": ("serve", "Serve the HTTP API and the pages of stored runs."),
+}
+
+
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """A stub with the line for the help."""
+        return TyperCommand(cmd_name, help=COMMANDS[cmd_name][1]) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        found = getattr(import_module(f"tiercel.faces.cli.{COMMANDS[str(name)][0]}"), str(name))
+        holder = typer.Typer(add_completion=False, rich_markup_mode=None)
+        if isinstance(found, typer.Typer):
+            holder.add_typer(found, name=name)
+            return name, typer.main.get_group(holder).commands[str(name)], rest
+        holder.command(name)(found)
+        return name, typer.main.get_command(holder), rest
+
+
+app = typer.Typer(cls=LazyGroup, add_completion=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def tiercel(
+    ctx: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Bounded trading plans, fired at the tick and graded honestly. Start with `tiercel demo`."""
+    if ctx.invoked_subcommand is None:
+        print(__version__ if version else ctx.get_help())
+
+
+def invoke(args: list[str]) -> int:
+    """Run one command and return its exit code. No error leaves here as a traceback."""
+    try:
+        code = app(args, prog_name="tiercel", standalone_mode=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`; keep the flush at exit from complaining too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if os.environ.get("TIERCEL_DEBUG"):
+            raise
+        typed = _typed(error)
+        complain(typed, as_json="--json" in args)
+        return typed.exit_code
+
+
+def _typed(error: Exception) -> TiercelError:
+    if isinstance(error, TiercelError):
+        return error
+    if hasattr(error, "format_message"):
+        command = getattr(getattr(error, "ctx", None), "command_path", "tiercel")
+        return BadInput("usage", error.format_message(), f"See `{command} --help`.")
+    return TiercelError(
+        "bug",
+        f"{type(error).__name__}: {error}",
+        "This is a fault in Tiercel. Run again with TIERCEL_DEBUG=1 and report the traceback.",
+    )
+
+
+def main() -> None:
+    sys.exit(invoke(sys.argv[1:]))

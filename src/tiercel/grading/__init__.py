@@ -1,0 +1,1 @@
+"""Counterfactuals, cells, statistics, lineages, seasons and boards."""

@@ -1,0 +1,1 @@
+"""Kestrel as text and as objects."""

@@ -1,0 +1,385 @@
+"""Kestrel as typed objects. Durations and clock times are nanoseconds; other numbers are decimals."""
+
+import typing
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Place(Struct, frozen=True, eq=False):
+    """Where a node was written. All places are equal, so that layout never changes meaning."""
+
+    line: int | None = None
+    column: int | None = None
+    file: str | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Place)
+
+    def __hash__(self) -> int:
+        return 0
+
+
+class Node(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True, repr_omit_defaults=True):
+    at: Place = Place()
+
+
+class Line(Node, frozen=True, kw_only=True):
+    """A statement or clause: it keeps the comments above it and the one at its end."""
+
+    comments: tuple[str, ...] = ()
+    remark: str | None = None
+
+
+# Values
+
+
+class Unit(StrEnum):
+    NUMBER = "number"
+    PRICE = "price"
+    PERCENT = "percent"
+    DURATION = "duration"
+    CLOCK = "clock time"
+    COUNT = "count"
+    R = "R"
+
+
+class Number(Node, frozen=True):
+    """`50c` is 0.5 PRICE, `0.25%` is 0.25 PERCENT, `5m` and `10:00` are nanoseconds, `520` is a bare NUMBER."""
+
+    value: Decimal
+    unit: Unit = Unit.NUMBER
+
+
+class Series(Node, frozen=True):
+    """A market series, `time`, `bid`, `ask`, `mid`, or an own fact. Names are spelt as in the manual."""
+
+    name: str
+    args: tuple[Number, ...] = ()
+    symbol: str | None = None
+
+
+class Anchor(Node, frozen=True):
+    """A named price in a ticket or an exit."""
+
+    name: typing.Literal["fair", "intrinsic", "basis", "bid", "ask", "mid", "last", "join", "improve", "stub", "market"]
+
+
+class Arithmetic(Node, frozen=True):
+    """A percent added to or taken from a price is a percent of that price."""
+
+    op: typing.Literal["+", "-", "*", "/"]
+    left: "Value"
+    right: "Value"
+
+
+class Call(Node, frozen=True):
+    """`neg` is the unary minus of anything but a number."""
+
+    function: typing.Literal["abs", "neg", "min", "max", "lean"]
+    args: tuple["Value", ...]
+
+
+class Percentile(Node, frozen=True):
+    """`p95`: only on the right of a comparison, of whatever market value is on its left."""
+
+    rank: Decimal
+
+
+Value = Number | Series | Anchor | Arithmetic | Call | Percentile
+
+# Triggers
+
+Comparator = typing.Literal["<", "<=", ">", ">=", "==", "!="]
+
+
+class Compare(Node, frozen=True):
+    op: Comparator
+    left: Value
+    right: Value
+
+
+class Crosses(Node, frozen=True):
+    direction: typing.Literal["above", "below"]
+    left: Value
+    right: Value
+
+
+class Held(Node, frozen=True):
+    trigger: "Trigger"
+    duration: int
+
+
+class Within(Node, frozen=True):
+    trigger: "Trigger"
+    duration: int
+
+
+class And(Node, frozen=True):
+    terms: tuple["Trigger", ...]
+
+
+class Or(Node, frozen=True):
+    terms: tuple["Trigger", ...]
+
+
+class Not(Node, frozen=True):
+    trigger: "Trigger"
+
+
+class BeforeClose(Node, frozen=True):
+    """`T-10`."""
+
+    duration: int
+
+
+class Phase(Node, frozen=True):
+    name: typing.Literal["open", "regular", "close"]
+
+
+class Fired(Node, frozen=True):
+    """`plan(x).fired`."""
+
+    plan: str
+
+
+Trigger = Compare | Crosses | Held | Within | And | Or | Not | BeforeClose | Phase | Fired
+
+# Tickets
+
+Side = typing.Literal["buy", "sell"]
+
+
+class Escalation(Node, frozen=True):
+    """`esc P 3m`: move to this price that long after the order was first placed."""
+
+    price: Value
+    after: int
+
+
+class Pricing(Node, frozen=True):
+    """What follows `@`."""
+
+    price: Value
+    peg: bool = False
+    cap: Value | None = None
+    floor: Value | None = None
+    escalations: tuple[Escalation, ...] = ()
+    cancel_if: Trigger | None = None
+
+
+class Outright(Node, frozen=True):
+    """The traded symbol itself."""
+
+    word: typing.Literal["shares", "contracts", "units"] = "shares"
+
+
+class Option(Node, frozen=True):
+    """`ATM` is 0 steps, `-2` is -2 steps, `520` is a strike and `25d` is a delta of 25."""
+
+    right: typing.Literal["C", "P"]
+    by: typing.Literal["steps", "strike", "delta"]
+    value: Decimal
+
+
+class Ticket(Node, frozen=True):
+    side: Side
+    qty: Decimal
+    what: Outright | Option
+    pricing: Pricing
+
+
+# Clauses
+
+
+class Using(Line, frozen=True):
+    """`expiry` is a number of trading days ahead (`0dte`) or a date."""
+
+    signal: str
+    exec: str
+    expiry: int | date | None = None
+
+
+class When(Line, frozen=True):
+    trigger: Trigger
+
+
+class Entry(Line, frozen=True):
+    """The first is spelt `DO`, the rest `ALSO`."""
+
+    ticket: Ticket
+
+
+class Reload(Line, frozen=True):
+    trigger: Trigger
+    ticket: Ticket
+
+
+class Ladder(Line, frozen=True):
+    """`RELOAD +1 rung every $0.50, up to 3`: `size` times the entry at each of `rungs` worse prices."""
+
+    size: int
+    step: Number
+    rungs: int
+
+
+class Target(Node, frozen=True):
+    """`2x` is a multiple; `+1%` a percent and `+50c` an offset, both unsigned; `103` a price."""
+
+    by: typing.Literal["multiple", "percent", "offset", "price"]
+    value: Decimal
+
+
+class TakeProfit(Line, frozen=True):
+    target: Target
+    frac: Decimal | None = None
+    pricing: Pricing | None = None
+
+
+class Stop(Line, frozen=True):
+    target: Target
+    trail: bool = False
+
+
+class Exit(Line, frozen=True):
+    trigger: Trigger
+    pricing: Pricing | None = None
+
+
+class Invalidate(Line, frozen=True):
+    trigger: Trigger
+    spelt_out: bool = False
+
+
+class CancelIf(Line, frozen=True):
+    trigger: Trigger
+
+
+class Repeat(Line, frozen=True):
+    """`times` counts the armings after the first."""
+
+    times: int | None = None
+    after: int = 0
+
+
+class Arm(Line, frozen=True):
+    plan: str
+
+
+Clause = Using | When | Entry | Reload | Ladder | TakeProfit | Stop | Exit | Invalidate | CancelIf | Repeat | Arm
+
+# Statements
+
+
+class Ttl(Node, frozen=True):
+    """Exchange time since midnight, or when `relative` a time from arming."""
+
+    time: int
+    relative: bool = False
+
+
+class Plan(Line, frozen=True):
+    name: str
+    budget: Decimal
+    ttl: Ttl
+    clauses: tuple[Clause, ...]
+    regime: tuple[tuple[str, str], ...] = ()
+    priority: int = 0
+    book: str | None = None
+
+
+class Import(Line, frozen=True):
+    """`source` is a path, or `armory`."""
+
+    names: tuple[str, ...]
+    source: str
+
+
+class Pane(Node, frozen=True):
+    name: str
+    args: tuple[Number | str, ...] = ()
+
+
+class View(Line, frozen=True):
+    name: str
+    panes: tuple[Pane, ...]
+    budget: int | None = None
+
+
+class Wake(Line, frozen=True):
+    name: str
+    trigger: Trigger
+    view: str
+    priority: int = 0
+    per_day: int | None = None
+
+
+class Scan(Line, frozen=True):
+    """No `symbols` means `OVER all`."""
+
+    name: str
+    symbols: tuple[str, ...]
+    trigger: Trigger
+    view: str
+    top: int | None = None
+    by: Value | None = None
+    priority: int = 0
+    per_day: int | None = None
+
+
+class Regime(Line, frozen=True):
+    axis: str
+    tag: str
+    trigger: Trigger
+
+
+class DayLoss(Line, frozen=True):
+    """`RISK day-loss 2R -> halt`."""
+
+    limit: Decimal
+
+
+class Book(Line, frozen=True):
+    name: str
+    budget: Decimal
+    coverage: tuple[str, ...]
+
+
+class Pod(Line, frozen=True):
+    name: str
+    members: "tuple[DayLoss | Book | Pod, ...]" = ()
+    budget: Decimal | None = None
+
+
+class Grade(Line, frozen=True):
+    """`first` and `last` are as written, `2025-01` or `2025-01-15`, and inclusive; both are None for `OVER all`."""
+
+    kind: typing.Literal["plan", "wake", "scan", "view", "regime", "pod", "book"]
+    name: str
+    first: str | None
+    last: str | None
+    fill: str
+    versus: tuple[str, ...] = ()
+    bracket: bool = False
+    by: tuple[str, ...] = ()
+
+
+class StandDown(Line, frozen=True):
+    plan: str | None = None
+
+
+Statement = Using | Import | Plan | View | Wake | Scan | Regime | Pod | Grade | StandDown
+
+_S = typing.TypeVar("_S", bound=Line)
+
+
+class Document(Node, frozen=True):
+    """A file-level `USING` applies to the whole file."""
+
+    statements: tuple[Statement, ...]
+    closing_comments: tuple[str, ...] = ()
+
+    def all(self, kind: type[_S]) -> list[_S]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]

@@ -1,0 +1,1 @@
+"""Instruments, calendars, tapes, series and pricing."""

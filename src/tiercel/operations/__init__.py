@@ -1,0 +1,1 @@
+"""What a user can do, as typed functions. Every face calls these."""

@@ -1,0 +1,1 @@
+"""Frames, and the renderers that turn them into one screen."""

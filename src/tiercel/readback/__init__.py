@@ -1,0 +1,1 @@
+"""A plan read back against its author's stated intent."""

@@ -1,0 +1,1 @@
+"""The quiz, the Reading Delta, the gate and stage-0 training."""

@@ -1,0 +1,1 @@
+"""The blotter, the profile and certification."""

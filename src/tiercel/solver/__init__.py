@@ -1,0 +1,1 @@
+"""Word problems: served under a licence, or refused with a reason."""

@@ -1,0 +1,1 @@
+"""The agreement gate and the ledger of earned authority. Knows no domain."""
