@@ -9,12 +9,17 @@ from tiercel.base.fixed import SCALE
 
 CENT = SCALE // 100
 
+Kind = Literal["share", "index", "option", "future", "fx", "crypto"]
+
 
 class Instrument(Struct, frozen=True, omit_defaults=True):
-    """`tick`, `lot` (the smallest step in size), `multiplier` and `strike` are fixed point."""
+    """`tick`, `lot` (the smallest step in size), `multiplier` and `strike` are fixed point.
+
+    `currency` is what its prices are in. Money is in dollars, so no other can be traded.
+    """
 
     symbol: str
-    kind: Literal["share", "index", "option", "future", "fx", "crypto"] = "share"
+    kind: Kind = "share"
     tick: int = CENT
     lot: int = SCALE
     multiplier: int = SCALE
@@ -22,6 +27,7 @@ class Instrument(Struct, frozen=True, omit_defaults=True):
     expiry: date | None = None
     right: Literal["C", "P"] | None = None
     strike: int = 0
+    currency: str = "USD"
 
     def intrinsic(self, spot: int) -> int:
         return max(0, spot - self.strike if self.right == "C" else self.strike - spot)

@@ -1,0 +1,48 @@
+"""Option symbols as the Options Clearing Corporation writes them: SPY240305C00510000."""
+
+import re
+from datetime import date
+from typing import Literal, NamedTuple
+
+from tiercel.base.errors import BadInput
+from tiercel.base.fixed import SCALE, to_text
+
+_THOUSANDTH = SCALE // 1000
+# OSI pads the root to six characters, and some vendors put `O:` or a dot in front.
+_SYMBOL = re.compile(r"(?:O:|\.)?([A-Z0-9][A-Z0-9.]{0,5}) *([0-9]{2})([0-9]{2})([0-9]{2})([CP])([0-9]{8})")
+
+
+class Contract(NamedTuple):
+    root: str
+    expiry: date
+    right: Literal["C", "P"]
+    strike: int
+
+
+def occ_symbol(root: str, expiry: date, right: str, strike: int, *, padded: bool = False) -> str:
+    """`strike` is fixed point. `padded` gives the 21 characters of the OSI form."""
+    if strike % _THOUSANDTH or not 0 < strike < 100_000 * SCALE:
+        raise BadInput(
+            "bad-strike",
+            f"an option symbol cannot hold the strike {to_text(strike)}",
+            "A strike is above 0 and below 100,000, with at most three decimals.",
+        )
+    return f"{root.ljust(6 if padded else 0)}{expiry:%y%m%d}{right}{strike // _THOUSANDTH:08d}"
+
+
+def parse_occ(symbol: str) -> Contract | None:
+    """None when the text is not shaped like an option's symbol."""
+    found = _SYMBOL.fullmatch(symbol.strip().upper())
+    if not found:
+        return None
+    root, year, month, day, right, strike = found.groups()
+    try:
+        # Listed options began in 1973.
+        expiry = date(int(year) + (2000 if int(year) < 73 else 1900), int(month), int(day))
+    except ValueError:
+        raise BadInput(
+            "bad-option-symbol",
+            f"the expiry {year}{month}{day} in {symbol} is not a date",
+            "Write the root, YYMMDD, C or P, and the strike in thousandths: SPY240305C00510000.",
+        ) from None
+    return Contract(root, expiry, "C" if right == "C" else "P", int(strike) * _THOUSANDTH)
