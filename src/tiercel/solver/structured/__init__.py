@@ -1,0 +1,1 @@
+"""The structured lane: relations given as JSON, read twice and checked by z3."""
