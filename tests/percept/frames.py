@@ -1,0 +1,87 @@
+"""A made-up Frame with every pane, for tests of anything that reads Frames."""
+
+import datetime as dt
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from tiercel.percept.frame import (
+    MISSING,
+    ArmedPlan,
+    Bar,
+    Chain,
+    Contract,
+    Frame,
+    Hit,
+    Kernel,
+    Levels,
+    Order,
+    Origin,
+    Peer,
+    Position,
+    Quote,
+    Tag,
+    Tape,
+    Value,
+    Window,
+)
+
+TODAY = dt.date(2026, 7, 17)
+
+
+def value(amount, origin=Origin.OBSERVED, age=0):
+    return Value(Decimal(amount), origin, age)
+
+
+def option(strike, right="call"):
+    return Contract("SPY", "option", right, Decimal(strike), TODAY, 0)
+
+
+def usual():
+    """What the default View shows of a day with a position and a working order."""
+    quotes = [
+        (744, "call", "1.92", "1.94"),
+        (744, "put", "0.71", "0.72"),
+        (745, "call", "1.30", "1.31"),
+        (745, "put", "1.08", "1.10"),
+        (746, "call", "0.81", "0.82"),
+        (746, "put", "1.59", "1.61"),
+    ]
+    closes = ["743.10", "743.62", "743.41", "744.05", "744.87", "745.21"]
+    bars = tuple(Bar(dt.time(10, 10 + 5 * i), value(close)) for i, close in enumerate(closes))
+    return Frame(
+        Kernel(
+            "jolt",
+            (Position(option(745), Decimal(2), value("1.25", Origin.CALCULATED), value("1.30"), "high-break"),),
+            (Order(option(745), "sell", Decimal(1), value("2.50"), plan="high-break"),),
+            (ArmedPlan("high-break", "fired", dt.time(15, 30)),),
+            value("8.70", Origin.CALCULATED),
+            value("248.70", Origin.CALCULATED),
+            7,
+            Decimal(1000),
+        ),
+        dt.time(10, 35),
+        dt.time(16),
+        TODAY,
+        dt.datetime(2026, 7, 17, 14, 35, tzinfo=dt.UTC),
+        Levels("SPY", value("745.21"), value("742.80"), value("745.40"), value("742.15"), MISSING, value("741.96")),
+        Chain("SPY", tuple(Quote(option(k, r), value(b), value(a)) for k, r, b, a in quotes), Decimal(745)),
+        (Tape(Contract("SPY"), 300, bars),),
+    )
+
+
+def everything():
+    frame = usual()
+    bars = tuple(
+        replace(bar, high=value(bar.close.amount + Decimal("0.1")), low=value(bar.close.amount - Decimal("0.2")))
+        for bar in frame.tapes[0].bars
+    )
+    return replace(
+        frame,
+        tapes=(replace(frame.tapes[0], bars=bars),),
+        velocity=(Window("SPY", 60, MISSING), Window("SPY", 300, value("-0.05", Origin.CALCULATED))),
+        volume=(Window("SPY", None, value(1204000)), Window("SPY", 300, value(88100))),
+        peers=(Peer("QQQ", value("655.02", age=400), value("653.00")), Peer("IWM", MISSING)),
+        regime=(Tag("intraday", "trend"), Tag("vol", None)),
+        scan=(Hit("movers", "NVDA", value("181.40")), Hit("movers", "AMD", value("160.05"))),
+    )
