@@ -74,11 +74,11 @@ def _describe(name: str) -> tuple[str, str, date, date]:
     names = exchange_calendars.get_calendar_names()
     spelled = {known.upper(): known for known in names}.get(name)
     if spelled is None:
-        near = get_close_matches(name, names, n=1)
+        guess = "".join(f"Did you mean {near}? " for near in get_close_matches(name, names, n=1))
         raise BadInput(
             "unknown-calendar",
             f"there is no calendar named {name!r}",
-            f"{f'Did you mean {near[0]}? ' if near else ''}Use XNYS, CME, 24/5, 24/7 or an exchange's code, such as XLON.",
+            f"{guess}Use XNYS, CME, 24/5, 24/7 or an exchange's code, such as XLON.",
         )
     # The library's default range depends on today's date, so name one that all its calendars cover.
     sample = exchange_calendars.get_calendar(spelled, start="2022-01-03", end="2022-01-31")
