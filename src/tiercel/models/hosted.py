@@ -1,0 +1,200 @@
+"""Models behind an API, through pydantic-ai: Anthropic, OpenAI, Bedrock and any OpenAI-compatible server."""
+
+import asyncio
+import json
+import os
+import threading
+import warnings
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from tiercel.base.clock import SECOND
+from tiercel.base.errors import BadInput
+from tiercel.base.extras import needs
+from tiercel.models.families import family_of
+from tiercel.models.port import MODEL_DEFAULT, Card, Message, ModelFailure, Prompt, Reply, Settings, Usage
+from tiercel.models.secrets import scrub
+from tiercel.models.tokens import estimate
+
+with needs("hosted"):
+    import httpx2
+    from pydantic_ai import exceptions, messages
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.models import ModelRequestParameters
+
+_KEYS = {
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "openai": ("OPENAI_API_KEY",),
+    "bedrock": ("AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_PROFILE"),
+}
+_OWN_HOSTS = ("api.anthropic.com", "api.openai.com")
+_LATER = "Try again later, or raise --retries."
+# The first that fits names the failure.
+_FAILURES: tuple[tuple[Any, str, str], ...] = (
+    ((exceptions.ModelRequestTimeout, exceptions.ModelTimeoutError), "model-timeout", "Raise --deadline."),
+    (exceptions.ModelQuotaExceededError, "quota-exceeded", "Check the account's billing."),
+    (exceptions.ModelRateLimitError, "rate-limited", _LATER),
+    (exceptions.ModelAuthenticationError, "bad-key", "Check the key in the environment."),
+    (exceptions.ModelNotFoundError, "missing-model", "Check the model's name and the server's address."),
+    (exceptions.ModelContextWindowExceededError, "context-exceeded", "Use --cache-policy stateless-redraw."),
+    (exceptions.ModelConnectionError, "model-unreachable", "Check the network and the server's address."),
+    ((exceptions.ModelServerError, exceptions.ModelUnavailableError), "provider-error", _LATER),
+    ((exceptions.ModelHTTPError, exceptions.UserError), "request-rejected", "Check the model's name and settings."),
+    (Exception, "malformed-reply", "Check that the address is that of the provider's API."),
+)
+
+
+class Hosted:
+    def __init__(self, provider: str, name: str, settings: Settings) -> None:
+        self._provider, self._name, self._settings = provider, name, settings
+        self._url = _address(provider, settings)
+        own = provider == "bedrock" or self._url is None or urlsplit(self._url).hostname in _OWN_HOSTS
+        self._key = next(filter(None, (os.environ.get(key, "").strip() for key in _KEYS[provider])), "")
+        if not self._key and own:
+            hint = f"Set {' or '.join(_KEYS[provider])} in the environment."
+            raise ModelFailure("missing-key", f"there is no key for {provider}", hint)
+        with needs("hosted"):
+            self._model = self._connect(None)
+        temperature, thinking = self._accepted()
+        self.card = Card(
+            provider=provider if own else f"{provider}-compatible",
+            model=name,
+            version=name,
+            family=family_of(name),
+            tokenizer="provider",
+            token_accounting="provider",
+            endpoint_class="hosted" if own else "compatible",
+            temperature=settings.temperature if temperature and settings.temperature is not None else MODEL_DEFAULT,
+            thinking_level=settings.thinking_level if thinking and settings.thinking_level else MODEL_DEFAULT,
+        )
+
+    def count(self, text: str) -> int:
+        return estimate(text)
+
+    def complete(self, prompts: Sequence[Prompt], max_tokens: int, stop: Sequence[str]) -> list[Reply]:
+        # Stop strings are applied to the text afterwards, since many hosted models reject them.
+        return [self._one(prompt, max_tokens) for prompt in prompts]
+
+    def _one(self, prompt: Prompt, max_tokens: int) -> Reply:
+        try:
+            response = self._send(self._model, prompt, max_tokens)
+        except Exception as error:
+            raise self._failure(error) from None
+        text, used = response.text or "", response.usage
+        # Some servers report no usage, and a cap must still hold.
+        usage = Usage(
+            used.input_tokens or sum(estimate(message.text) for message in prompt),
+            used.output_tokens or estimate(text),
+            used.cache_read_tokens,
+            used.cache_write_tokens,
+        )
+        return Reply(text, usage, cut=response.finish_reason == "length")
+
+    def _send(self, model: Any, prompt: Prompt, max_tokens: int) -> messages.ModelResponse:
+        with warnings.catch_warnings(action="ignore"):
+            request = model_request(model, _history(prompt), model_settings=self._options(max_tokens))
+            return _wait(request)
+
+    def _options(self, max_tokens: int) -> Any:
+        settings = self._settings
+        options = {
+            "max_tokens": max_tokens,
+            "request_timeout": settings.deadline / SECOND,
+            "max_retries": None if self._provider == "bedrock" else 0,
+            "temperature": settings.temperature,
+            "thinking": settings.thinking_level,
+            "cache": settings.cache,
+        }
+        return {name: value for name, value in options.items() if value is not None}
+
+    def _accepted(self) -> tuple[bool, bool]:
+        """Whether the temperature and the thinking level reach the provider, seen in a request that is never sent."""
+        with warnings.catch_warnings(action="ignore"):
+            sent, parameters = self._model.prepare_request(self._options(1), ModelRequestParameters())
+        if self._provider != "bedrock" and self._settings.temperature is not None:
+            sent = {}
+
+            def swallow(request: httpx2.Request) -> httpx2.Response:
+                sent.update(json.loads(request.content))
+                return httpx2.Response(400, json={})
+
+            rehearsal = self._connect(httpx2.AsyncClient(transport=httpx2.MockTransport(swallow)))
+            with suppress(exceptions.ModelAPIError, exceptions.UserError):
+                self._send(rehearsal, [Message("user", ".")], self._settings.max_tokens)
+        return "temperature" in (sent or {}), bool(parameters.thinking)
+
+    def _connect(self, client: httpx2.AsyncClient | None) -> Any:
+        if self._provider == "bedrock":
+            return _bedrock(self._name, self._url, self._settings.deadline / SECOND)
+        access: dict[str, Any] = {"api_key": self._key or "none", "base_url": self._url, "http_client": client}
+        if self._provider == "anthropic":
+            from pydantic_ai.models.anthropic import AnthropicModel
+            from pydantic_ai.providers.anthropic import AnthropicProvider
+
+            return AnthropicModel(self._name, provider=AnthropicProvider(**access))
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        return OpenAIChatModel(self._name, provider=OpenAIProvider(**access))
+
+    def _failure(self, error: Exception) -> ModelFailure:
+        code, hint = next((code, hint) for kind, code, hint in _FAILURES if isinstance(error, kind))
+        failure = ModelFailure(code, scrub(f"{self._name} gave no answer: {error}")[:500], hint)
+        failure.retry_after = getattr(error, "retry_after", None)
+        return failure
+
+
+def _address(provider: str, settings: Settings) -> str | None:
+    url = settings.base_url or os.environ.get(f"{provider.upper()}_BASE_URL") or None
+    with suppress(ValueError):
+        if url is None or ((parts := urlsplit(url)).scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            return url
+    message = f"{scrub(str(url))!r} is not a server's address"
+    raise BadInput("bad-setting", message, "Write it whole, such as http://localhost:11434/v1.")
+
+
+def _bedrock(name: str, url: str | None, seconds: float) -> Any:
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import BotoCoreError
+    from pydantic_ai.models.bedrock import BedrockConverseModel
+    from pydantic_ai.providers.bedrock import BedrockProvider
+
+    config = Config(retries={"total_max_attempts": 1}, read_timeout=seconds, connect_timeout=seconds)
+    try:
+        session = boto3.Session(region_name=os.environ.get("AWS_REGION"))
+        client = session.client("bedrock-runtime", endpoint_url=url, config=config)
+    except BotoCoreError as error:
+        hint = "Set AWS_REGION, and check AWS_PROFILE if it is set."
+        raise ModelFailure("missing-key", scrub(f"Bedrock is not set up: {error}"), hint) from None
+    return BedrockConverseModel(name, provider=BedrockProvider(bedrock_client=client))
+
+
+def _history(prompt: Prompt) -> list[messages.ModelMessage]:
+    instructions = "\n\n".join(message.text for message in prompt if message.role == "system") or None
+    return [
+        messages.ModelResponse([messages.TextPart(message.text)])
+        if message.role == "assistant"
+        else messages.ModelRequest([messages.UserPromptPart(message.text)], instructions=instructions)
+        for message in prompt
+        if message.role != "system"
+    ]
+
+
+def _wait(request: Coroutine[Any, Any, messages.ModelResponse]) -> messages.ModelResponse:
+    pending = asyncio.run_coroutine_threadsafe(request, _loop(os.getpid()))
+    try:
+        return pending.result()
+    finally:
+        pending.cancel()
+
+
+@cache
+def _loop(process: int) -> asyncio.AbstractEventLoop:
+    """A loop of our own in each process: connections stay open, and a caller's running loop is no obstacle."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="tiercel-models", daemon=True).start()
+    return loop

@@ -1,0 +1,122 @@
+"""The one port to language models: `open_model(name).ask(messages)`."""
+
+import random
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from tiercel.base.clock import SECOND
+from tiercel.base.errors import BadInput
+from tiercel.models.costs import Meter
+from tiercel.models.port import Backend, Message, ModelFailure, Prompt, Reply, Settings, Usage, before_stop
+from tiercel.models.secrets import scrub
+
+HOSTED = ("anthropic", "openai", "bedrock")
+_LONGEST_PAUSE = 60.0
+# What a chat template adds around each message, and before the first, at most.
+_TOKENS_A_MESSAGE, _TOKENS_A_PROMPT = 8, 32
+
+
+class Model:
+    """A backend with retries, caps and a clock. A call gives a `Reply`, or raises `ModelFailure` or `Refused`."""
+
+    def __init__(self, backend: Backend, settings: Settings | None = None) -> None:
+        self.settings, self.card, self.count = settings or Settings(), backend.card, backend.count
+        self.meter = Meter(self.card, self.settings)
+        self._backend = backend
+        self._remote = self.card.endpoint_class in ("hosted", "compatible")
+
+    def ask(self, prompt: Prompt | str, *, max_tokens: int | None = None, stop: Sequence[str] = ()) -> Reply:
+        return self.ask_many([prompt], max_tokens=max_tokens, stop=stop)[0]
+
+    def ask_many(
+        self, prompts: Sequence[Prompt | str], *, max_tokens: int | None = None, stop: Sequence[str] = ()
+    ) -> list[Reply]:
+        """One reply each. A local model reads the start that they share once, and answers them together."""
+        chats = [[Message("user", prompt)] if isinstance(prompt, str) else prompt for prompt in prompts]
+        batches = [[chat] for chat in chats] if self._remote or not chats else [chats]
+        most = max_tokens or self.settings.max_tokens
+        return [reply for batch in batches for reply in self._persist(batch, most, stop)]
+
+    def size(self, prompt: Prompt) -> int:
+        """The most tokens that this prompt should take."""
+        return _TOKENS_A_PROMPT + sum(self.count(message.text) + _TOKENS_A_MESSAGE for message in prompt)
+
+    def _persist(self, prompts: Sequence[Prompt], max_tokens: int, stop: Sequence[str]) -> list[Reply]:
+        started, worst = time.monotonic_ns(), self._worst(prompts, max_tokens)
+        retries, wasted = self.settings.retries if self._remote else 0, Usage()
+        for attempt in range(retries + 1):
+            self.meter.admit(worst)
+            try:
+                replies = self._backend.complete(prompts, max_tokens, stop)
+            except ModelFailure as failure:
+                if failure.code == "model-timeout":
+                    self.meter.hold(worst)
+                if attempt == retries or not failure.passing:
+                    failure.latency = time.monotonic_ns() - started
+                    raise
+                self._pause(attempt, failure.retry_after)
+                continue
+            for reply in replies:
+                self.meter.charge(reply.usage)
+            # A provider's empty reply is more often a hiccup than an answer.
+            if attempt == retries or replies[0].text.strip() or replies[0].cut:
+                break
+            wasted += replies[0].usage
+            self._pause(attempt, None)
+        measured = time.monotonic_ns() - started
+        return [
+            replace(
+                reply,
+                text=scrub(before_stop(reply.text, stop)),
+                usage=reply.usage + wasted,
+                latency=reply.latency if self.card.endpoint_class == "scripted" else measured,
+            )
+            for reply in replies
+        ]
+
+    def _worst(self, prompts: Sequence[Prompt], max_tokens: int) -> Usage:
+        if self.settings.token_cap is None and self.settings.dollar_cap is None:
+            return Usage()
+        sent = sum(map(self.size, prompts))
+        return Usage(sent, max_tokens * len(prompts), cache_write_tokens=sent if self.settings.cache else 0)
+
+    def _pause(self, attempt: int, asked: float | None) -> None:
+        doubled = self.settings.backoff / SECOND * 2**attempt * random.uniform(0.75, 1.25)
+        time.sleep(min(max(doubled, asked or 0), _LONGEST_PAUSE))
+
+
+def open_model(name: str, settings: Settings | None = None) -> Model:
+    """`anthropic:NAME`, `openai:NAME`, `bedrock:NAME`, `scripted:FILE`, or a Hugging Face name or folder."""
+    settings = settings or Settings()
+    return Model(_backend(name.strip(), settings), settings)
+
+
+def _backend(name: str, settings: Settings) -> Backend:
+    kind, _, rest = name.partition(":")
+    if kind not in (*HOSTED, "scripted", "local", "hf"):
+        # With a server named, a bare name is that server's own, such as `llama3.2:3b`.
+        kind, rest = "openai" if settings.base_url else "local" if "/" in kind or "\\" in name else "", name
+    if not kind or not rest:
+        raise BadInput(
+            "unknown-model",
+            f"{scrub(name)!r} does not name a model",
+            "Write anthropic:NAME, openai:NAME (with --base-url for any compatible server), bedrock:NAME, "
+            "scripted:FILE, or a Hugging Face name or folder such as HuggingFaceTB/SmolLM2-360M-Instruct.",
+        )
+    if settings.adapter and kind not in ("local", "hf"):
+        raise BadInput("bad-setting", "only a local model takes a LoRA adapter", "Leave the adapter out.")
+    if settings.base_url and kind not in HOSTED:
+        raise BadInput("bad-setting", f"a {kind} model has no server", "Leave --base-url out.")
+    if kind == "scripted":
+        from tiercel.models.scripted import read_script
+
+        return read_script(rest)
+    if kind in HOSTED:
+        from tiercel.models.hosted import Hosted
+
+        return Hosted(kind, rest, settings)
+    from tiercel.models.local import load
+
+    return load(rest, settings)

@@ -1,0 +1,67 @@
+"""A loopback stand-in for OpenAI, Anthropic and Bedrock, which answers or fails as it is told."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+HANG, GARBAGE = object(), object()
+
+
+def answer(path, text):
+    if path.endswith("/converse"):
+        message = {"role": "assistant", "content": [{"text": text}]}
+        usage = {"inputTokens": 100, "outputTokens": 10, "totalTokens": 110}
+        return {"output": {"message": message}, "stopReason": "end_turn", "usage": usage}
+    if "/messages" in path:
+        usage = {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10}
+        content = [{"type": "text", "text": text}]
+        head = {"id": "m", "type": "message", "role": "assistant", "model": "m"}
+        return head | {"content": content, "stop_reason": "end_turn", "usage": usage}
+    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return {"id": "c", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        step = server.script[min(len(server.requests), len(server.script)) - 1]
+        if step is HANG:
+            server.closing.wait(10)
+        elif step is GARBAGE:
+            self.send(200, "<html>")
+        elif isinstance(step, int):
+            # As careless providers do, it echoes the key.
+            self.send(step, json.dumps({"error": {"message": f"no: {self.headers['Authorization']}"}}))
+        else:
+            self.send(200, json.dumps(answer(self.path, step)))
+
+    def send(self, status, body):
+        with suppress(OSError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body.encode())))
+            if status == 429:
+                self.send_header("Retry-After-Ms", "50")
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def provider(*script):
+    """Each step is a reply's text, an HTTP status, HANG or GARBAGE. The last repeats."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.script, server.requests, server.closing = script, [], threading.Event()
+    server.url = f"http://127.0.0.1:{server.server_port}/v1"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.closing.set()
+        server.shutdown()
+        server.server_close()

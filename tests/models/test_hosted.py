@@ -1,0 +1,122 @@
+from decimal import Decimal
+
+import pytest
+
+from tests.models.provider import GARBAGE, HANG, provider
+from tiercel.base.clock import MILLISECOND
+from tiercel.base.errors import BadInput, Refused
+from tiercel.models.costs import Meter
+from tiercel.models.model import open_model
+from tiercel.models.port import Card, Message, ModelFailure, Price, Settings, Usage
+
+KEY = "hunter2-hunter2-hunter2"
+CHAT = [Message("system", "rules"), Message("user", "one"), Message("assistant", "two"), Message("user", "three")]
+
+
+@pytest.fixture(autouse=True)
+def keys(monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("OPENAI_BASE_URL", "AWS_PROFILE", "AWS_BEARER_TOKEN_BEDROCK"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("AWS_REGION", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
+def reach(server, name="openai:m", **settings):
+    return open_model(name, Settings(base_url=server.url, backoff=MILLISECOND, **settings))
+
+
+@pytest.mark.parametrize("name", ["openai:m", "anthropic:claude-sonnet-4-5", "bedrock:amazon.nova-lite-v1:0"])
+def test_each_provider_gets_the_chat_and_is_retried_by_us_alone(name):
+    with provider(429, 500, "hello\nthere") as server:
+        reply = reach(server, name, retries=2).ask(CHAT, stop=["\n"])
+    assert (reply.text, reply.usage.input_tokens, reply.usage.output_tokens) == ("hello", 100, 10)
+    assert len(server.requests) == 3
+    assert all(message.text in str(server.requests[0]) for message in CHAT)
+
+
+@pytest.mark.parametrize("cache", [True, False])
+def test_the_prompt_cache_is_asked_for_only_when_it_is_on(cache):
+    with provider("ok") as server:
+        reply = reach(server, "anthropic:claude-sonnet-4-5", cache=cache).ask(CHAT)
+    assert ("cache_control" in str(server.requests[0])) is cache
+    assert reply.usage.cache_read_tokens == 40
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "attempts"),
+    [
+        (429, "rate-limited", 3),
+        (500, "provider-error", 3),
+        (GARBAGE, "malformed-reply", 3),
+        (401, "bad-key", 1),
+        (400, "request-rejected", 1),
+    ],
+)
+def test_a_failure_is_typed_and_holds_no_key(step, code, attempts):
+    with provider(step) as server, pytest.raises(ModelFailure) as caught:
+        reach(server, retries=2).ask("hi")
+    assert (caught.value.code, caught.value.exit_code, len(server.requests)) == (code, 4, attempts)
+    assert KEY not in repr(caught.value) and caught.value.__cause__ is None
+
+
+def test_pauses_double_and_honour_retry_after(monkeypatch):
+    pauses = []
+    monkeypatch.setattr("tiercel.models.model.time.sleep", pauses.append)
+    with provider(500, 500, 429, "ok") as server:
+        reach(server).ask("hi")
+    assert 0.00075 <= pauses[0] <= 0.00125 and 0.0015 <= pauses[1] <= 0.0025 and pauses[2] == 0.05
+
+
+def test_a_call_that_times_out_counts_against_the_cap():
+    with provider(HANG) as server:
+        model = reach(server, deadline=50 * MILLISECOND, retries=0, max_tokens=100, token_cap=200)
+        with pytest.raises(ModelFailure, match="model-timeout"):
+            model.ask("hi")
+        with pytest.raises(Refused, match="token-cap"):
+            model.ask("hi")
+
+
+def test_an_empty_reply_is_asked_for_again_and_paid_for():
+    with provider("", None, "ok", "") as server:
+        model = reach(server, retries=2)
+        assert (model.ask("hi").text, model.meter.usage.total) == ("ok", 330)
+        assert model.ask("hi").text == ""
+
+
+def test_a_key_in_a_reply_is_taken_out():
+    with provider(f"the key is {KEY}") as server:
+        assert reach(server).ask("hi").text == "the key is [secret]"
+
+
+def test_a_missing_key_is_named(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(ModelFailure, match="OPENAI_API_KEY"):
+        open_model("openai:gpt-4o")
+
+
+@pytest.mark.parametrize(("name", "recorded"), [("openai:gpt-4o", 0.3), ("openai:o3", "model-default")])
+def test_a_temperature_is_recorded_only_when_it_is_sent(name, recorded):
+    with provider("ok") as server:
+        model = reach(server, name, temperature=0.3)
+        model.ask("hi")
+    (request,) = server.requests
+    assert model.card.temperature == request.get("temperature", "model-default") == recorded
+
+
+def test_a_dollar_cap_needs_a_price_and_is_never_passed():
+    with provider("ok") as server:
+        with pytest.raises(BadInput, match="unknown-price"):
+            reach(server, "openai:gpt-4o", dollar_cap=Decimal(1))
+        model = reach(server, max_tokens=10, price=Price(Decimal(1000), Decimal(10000)), dollar_cap=Decimal("0.5"))
+        with pytest.raises(Refused, match="dollar-cap"):
+            model.ask_many(["hi"] * 5)
+    assert (model.meter.dollars, len(server.requests)) == (Decimal("0.4"), 2)
+
+
+def test_the_cost_table_prices_a_hosted_model_and_has_a_version():
+    names = dict.fromkeys(("version", "family", "tokenizer", "token_accounting"), "")
+    meter = Meter(Card(provider="openai", model="gpt-4o-mini", endpoint_class="hosted", **names), Settings())
+    assert meter.cost(Usage(10**6, 10**6)) == Decimal("0.75")
+    assert meter.cost_table.startswith("genai-prices-")
