@@ -1,0 +1,87 @@
+"""Counting distinct cases, and what the counts prove."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from math import sqrt
+from typing import Literal
+
+import msgspec
+
+Z = 2.576
+LEAST_COMMITMENTS = 10
+TETHER_WINDOW = 100
+
+Outcome = Literal["correct", "wrong", "refused"]
+
+
+class Attempt(msgspec.Struct, frozen=True, array_like=True):
+    """One case marked against gold. `case` is the same for a repeat, and for a copy with other names or numbers."""
+
+    skill: str
+    case: str
+    outcome: Outcome
+    t2_verified: bool = False
+    trained_on: bool = False
+
+
+class Counts(msgspec.Struct, frozen=True):
+    n: int = 0
+    correct: int = 0
+    wrong: int = 0
+    refused: int = 0
+    t2_verified: int = 0
+    t2_agrees_gold: int = 0
+
+    @property
+    def reliability(self) -> float:
+        return floor(self.correct, self.correct + self.wrong)
+
+    @property
+    def t2_precision(self) -> float:
+        return floor(self.t2_agrees_gold, self.t2_verified)
+
+
+def floor(successes: int, commitments: int) -> float:
+    """The Wilson lower bound on the rate of success."""
+    if commitments < LEAST_COMMITMENTS:
+        return 0.0
+    spread = Z * sqrt(successes * (commitments - successes) / commitments + Z * Z / 4)
+    return max(0.0, (successes + Z * Z / 2 - spread) / (commitments + Z * Z))
+
+
+class Tally:
+    """The record of one class. A repeat earns nothing, though a wrong answer to it spoils the case."""
+
+    def __init__(self, attempts: Iterable[Attempt] = ()) -> None:
+        self._cases: dict[str, Attempt] = {}
+        self._totals: Counter[tuple[Outcome, bool]] = Counter()
+        self._tether: deque[bool] = deque(maxlen=TETHER_WINDOW)
+        for attempt in attempts:
+            self.add(attempt)
+
+    def add(self, attempt: Attempt) -> bool:
+        """Say whether the attempt told anything new."""
+        earlier = self._cases.get(attempt.case)
+        if earlier is not None:
+            if earlier.trained_on or earlier.outcome == "wrong" or attempt.outcome != "wrong":
+                return False
+            self._totals[earlier.outcome, earlier.t2_verified] -= 1
+            attempt = msgspec.structs.replace(attempt, trained_on=False)
+        self._cases[attempt.case] = attempt
+        if not attempt.trained_on:
+            self._totals[attempt.outcome, attempt.t2_verified] += 1
+            if attempt.t2_verified and attempt.outcome != "refused":
+                self._tether.append(attempt.outcome == "correct")
+        return True
+
+    @property
+    def counts(self) -> Counts:
+        totals = self._totals
+        outcomes: tuple[Outcome, ...] = ("correct", "wrong", "refused")
+        correct, wrong, refused = (totals[outcome, True] + totals[outcome, False] for outcome in outcomes)
+        agrees = totals["correct", True]
+        return Counts(correct + wrong + refused, correct, wrong, refused, agrees + totals["wrong", True], agrees)
+
+    def drifted(self, theta: float) -> bool:
+        """Whether tier 2's latest scores against gold are surely below `theta`, however good the older ones were."""
+        return 1 - floor(self._tether.count(False), len(self._tether)) < theta and not all(self._tether)
