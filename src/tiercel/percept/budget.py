@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tiercel.base.errors import BadInput
-from tiercel.percept.frame import Frame, Quote, Tape
+from tiercel.percept.frame import Bar, Frame, Quote, Tape
 from tiercel.percept.render import CANONICAL, Style, render
 
 Count = Callable[[str], int]
@@ -58,9 +58,9 @@ def _ever_smaller(whole: Frame) -> Iterator[Frame]:
         yield replace(frame, left_out=("all panes",))
 
 
-def _bar_ranges(frame: Frame) -> Frame:
+def _bar_detail(frame: Frame) -> Frame:
     def closes(tape: Tape) -> Tape:
-        return replace(tape, bars=tuple(replace(bar, high=None, low=None) for bar in tape.bars))
+        return replace(tape, bars=tuple(Bar(bar.time, bar.close, date=bar.date) for bar in tape.bars))
 
     return replace(frame, tapes=tuple(map(closes, frame.tapes)))
 
@@ -115,7 +115,7 @@ def _whole(field: str) -> Callable[[Frame], Frame]:
 
 
 SHEDDING_ORDER = (
-    _bar_ranges,
+    _bar_detail,
     _oldest_bars,
     _quote_detail,
     _last_of("fills"),
@@ -132,10 +132,10 @@ _PANES = ("tapes", "quotes", "fills", "chain", "peers", "volume", "velocity", "s
 
 def _difference(whole: Frame, shown: Frame) -> Iterator[str]:
     """In words, what `shown` lacks."""
-    if shown.tapes and _bar_ranges(whole) != whole:
-        yield "bar highs and lows"
+    if shown.tapes and _bar_detail(whole) != whole:
+        yield "bar detail"
     if shown.quotes and _quote_detail(whole) != whole and _quote_detail(shown) == shown:
-        yield "quote details"
+        yield "quote detail"
     fewer = {
         "tapes": (sum(len(t.bars) for t in whole.tapes) - sum(len(t.bars) for t in shown.tapes), "older bar"),
         "chain": (len(_strikes(whole)) - len(_strikes(shown)), "farther strike"),

@@ -59,6 +59,7 @@ class Position(Struct, frozen=True, omit_defaults=True):
     mark: Value
     plan: str | None = None
     currency: str | None = None
+    unrealised: Value | None = None
 
 
 class Order(Struct, frozen=True, omit_defaults=True):
@@ -89,7 +90,7 @@ class ArmedPlan(Struct, frozen=True):
 
 
 class Kernel(Struct, frozen=True):
-    """What is on every screen. Money is in dollars. A list that is None is unknown, which is not the same as empty."""
+    """What is on every screen. A list that is None is unknown, which is not the same as empty."""
 
     reason: str
     positions: tuple[Position, ...] | None = ()
@@ -101,6 +102,7 @@ class Kernel(Struct, frozen=True):
     wakes_left: int | None = None
     """None when there is no limit."""
     r_usd: Decimal | None = None
+    currency: str | None = "USD"
 
 
 class Bar(Struct, frozen=True, omit_defaults=True):
@@ -110,6 +112,8 @@ class Bar(Struct, frozen=True, omit_defaults=True):
     close: Value
     high: Value | None = None
     low: Value | None = None
+    open: Value | None = None
+    volume: Value | None = None
     date: dt.date | None = None
 
 

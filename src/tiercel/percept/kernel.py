@@ -14,7 +14,8 @@ def kernel_sections(frame: Frame) -> Iterator[Section]:
     kernel = frame.kernel
     yield Section("Now", tuple(_moment(frame)))
     yield _listing("Positions", "pos", kernel.positions, _position)
-    yield Section("Marks", tuple(dict.fromkeys(map(_mark, kernel.positions or ()))), changes="series")
+    marks = (entry for position in kernel.positions or () for entry in _marks(position))
+    yield Section("Marks", tuple(dict.fromkeys(marks)), changes="series")
     yield _listing("Working orders", "ord", kernel.orders, _order)
     yield _listing("Plans", "plan", kernel.plans, _plan)
     yield Section("Standing", tuple(_standing(frame)))
@@ -34,7 +35,7 @@ def _moment(frame: Frame) -> Iterator[Entry]:
 
 def _standing(frame: Frame) -> Iterator[Entry]:
     kernel = frame.kernel
-    yield fact("Result so far", "pnl", words.money(kernel.result))
+    yield fact("Result so far", "pnl", words.money(kernel.result, kernel.currency))
     yield fact("Budget left", "budget", "no limit" if kernel.budget_left is None else words.money(kernel.budget_left))
     if kernel.r_usd is not None:
         yield fact("Size of 1R", "1R", words.money(Value(kernel.r_usd)))
@@ -62,10 +63,12 @@ def _position(position: Position) -> Entry:
     return Entry(lot, (f"Position: {side} {lot}, average cost {cost}{owner}",), f"pos {sign}{lot} @{cost}{owner}")
 
 
-def _mark(position: Position) -> Entry:
+def _marks(position: Position) -> Iterator[Entry]:
     contract = position.contract
     held = words.title(contract) if contract.days_left == 0 else words.described(contract)
-    return fact(f"Mark of {held}", f"mark {held}", words.price(position.mark) + _currency(position))
+    yield fact(f"Mark of {held}", f"mark {held}", words.price(position.mark) + _currency(position))
+    if position.unrealised:
+        yield fact(f"Unrealised result of {held}", f"upl {held}", words.money(position.unrealised, position.currency))
 
 
 def _order(order: Order) -> Entry:

@@ -127,23 +127,23 @@ def _tape(tape: Tape) -> Section:
     if not tape.bars:
         return Section(bars, (fact(bars, bars, "none yet"),), changes="series")
     entries = tuple(_bar(bar, tape) for bar in tape.bars)
-    dense = (
-        f"{bars}, {'end' if tape.stamped == 'close' else 'start'} close{' high low' * any(b.high for b in tape.bars)}"
-    )
+    dense = f"{bars}, close by {'end' if tape.stamped == 'close' else 'start'} time"
     return Section(bars, entries, f"{bars}, oldest first", dense, "series", _sparkline(tape.bars))
 
 
 def _bar(bar: Bar, tape: Tape) -> Entry:
     when = f"{bar.date} {words.clock(bar.time)}" if bar.date else words.clock(bar.time)
-    # A bar is history, so its age says nothing that its stamp does not.
-    shown = {
-        label: words.price(replace(value, age=0))
-        for label, value in (("close", bar.close), ("high", bar.high), ("low", bar.low))
-        if value
-    }
     label = f"Close at {when}" if tape.stamped == "close" else f"Close of the bar from {when}"
-    rest = "".join(f", {word} {text}" for word, text in shown.items() if word != "close")
-    return Entry(when, (f"{label}: {shown['close']}{rest}",), f"{when} {' '.join(shown.values())}")
+    # A bar is history, so its age says nothing that its stamp does not.
+    close = words.price(replace(bar.close, age=0))
+    detail = [
+        (field, (words.count if field == "volume" else words.price)(replace(value, age=0)))
+        for field in ("open", "high", "low", "volume")
+        if (value := getattr(bar, field))
+    ]
+    full = "".join(f", {field} {text}" for field, text in detail)
+    dense = "".join(f" {field[0]} {text}" for field, text in detail)
+    return Entry(when, (f"{label}: {close}{full}",), f"{when} {close}{dense}")
 
 
 def _sparkline(bars: tuple[Bar, ...]) -> str:

@@ -1,0 +1,1 @@
+"""Brokers' JSON payloads, recognised by their content and gathered into one Frame."""

@@ -1,0 +1,62 @@
+"""Single fields of a payload. What is absent is None; what is garbled is a `ValueError`."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from tiercel.percept.frame import Side
+
+Record = dict[str, Any]
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]*)(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,3})?")
+_NOTHING = ("", "-", "n/a", "nan", "none", "null")
+_SIDES: dict[str, Side] = {"buy": "buy", "b": "buy", "bot": "buy", "sell": "sell", "s": "sell", "sld": "sell"}
+
+
+def number(given: object) -> Decimal | None:
+    """A JSON number, or one written for display, such as "1,300"."""
+    text = str(given).strip()
+    if text.lower() in _NOTHING:
+        return None
+    if not _NUMBER.fullmatch(text) or not re.match(r"[-+]?\.?[0-9]", text):
+        raise ValueError(f"{text[:40]!r} is not a number")
+    amount = Decimal(text.replace(",", ""))
+    if abs(amount.adjusted()) > 30:
+        raise ValueError(f"{text[:40]!r} is out of range")
+    return amount
+
+
+def needed(record: Record, key: str) -> Decimal:
+    amount = number(record.get(key))
+    if amount is None:
+        raise ValueError(f"{key!r} has no value")
+    return amount
+
+
+def price(given: object) -> Decimal | None:
+    """Brokers write 0 for a price that they do not have."""
+    return number(given) or None
+
+
+def side(given: object) -> Side:
+    word = str(given).lower().removesuffix("_short")
+    if word not in _SIDES:
+        raise ValueError(f"{str(given)[:40]!r} is neither buy nor sell")
+    return _SIDES[word]
+
+
+def moment(given: object) -> datetime | None:
+    """An ISO time with its offset, or Unix milliseconds. A stamp that is not a real time leaves the age unknown."""
+    try:
+        if isinstance(given, str) and not given.isdigit():
+            stamp = datetime.fromisoformat(given)
+        else:
+            stamp = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=int(str(given)))
+    except (ValueError, OverflowError):
+        return None
+    return stamp.astimezone(UTC) if stamp.tzinfo and 1980 < stamp.year < 2200 else None
+
+
+def has(record: Record, *keys: str) -> bool:
+    return all(key in record for key in keys)
