@@ -330,9 +330,11 @@ class Scan(Line, frozen=True):
 
 
 class Regime(Line, frozen=True):
+    """Without a trigger it sets the tag outright, as an agent does at a wake."""
+
     axis: str
     tag: str
-    trigger: Trigger
+    trigger: Trigger | None = None
 
 
 class DayLoss(Line, frozen=True):

@@ -1,0 +1,67 @@
+"""`tiercel check`, `fmt` and `card`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tiercel.base.errors import BadInput, Refused
+from tiercel.base.files import decode
+from tiercel.faces.cli.output import AsJson, emit, note
+from tiercel.lang.limits import DOCUMENT_SIZE
+from tiercel.operations import language
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="A Kestrel file, or - for standard input.")]
+RiskOption = Annotated[
+    language.Risk,
+    typer.Option(help="What a position risks: its worst case, or for shares with a STOP the distance to the stop."),
+]
+
+
+def source(file: str) -> Path | str:
+    """A command's FILE as the operations take it."""
+    if file != "-":
+        return Path(file)
+    data = sys.stdin.buffer.read(DOCUMENT_SIZE + 1)
+    if len(data) > DOCUMENT_SIZE:
+        raise BadInput("too-large", f"the input is over the limit of {DOCUMENT_SIZE:,} bytes", "Split it.")
+    return decode(data)
+
+
+def check(file: File, risk: RiskOption = "worst", as_json: AsJson = False) -> None:
+    """Check a Kestrel file: its forms, names, units and bounded risk."""
+    emit(language.check(source(file), risk=risk), as_json, _show_checked)
+
+
+def fmt(
+    file: File,
+    write: Annotated[bool, typer.Option("--write", help="Rewrite the file in place.")] = False,
+    verify: Annotated[bool, typer.Option("--check", help="Print nothing, and exit 3 if it is not canonical.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print a Kestrel file canonically, comments and all."""
+    if write and verify:
+        raise BadInput("usage", "--write changes the file and --check does not", "Give one of them.")
+    result = language.fmt(source(file), write=write)
+    if verify and result.changed:
+        raise Refused("not-canonical", "the text is not in canonical form", "Run `tiercel fmt --write`.", file=file)
+    if as_json or not (write or verify):
+        emit(result, as_json, _show_text)
+    elif result.changed:
+        note(f"rewrote {file}")
+
+
+def card(as_json: AsJson = False) -> None:
+    """Print the whole language, for a model."""
+    emit(language.card(), as_json, _show_text)
+
+
+def _show_checked(result: language.Checked) -> None:
+    print(f"ok: {result.statements} statement{'s' * (result.statements != 1)}")
+    for kind, names in result.names.items():
+        print(f"  {kind}: {', '.join(names)}")
+
+
+def _show_text(result: language.Formatted | language.Card) -> None:
+    print(result.text, end="")

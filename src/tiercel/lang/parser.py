@@ -1,0 +1,57 @@
+"""Kestrel text as objects."""
+
+from lark import Token, Tree, UnexpectedInput
+from msgspec.structs import replace
+
+from tiercel.lang import limits
+from tiercel.lang.build_statements import Statements
+from tiercel.lang.expected import explain
+from tiercel.lang.faults import Faults, fault
+from tiercel.lang.grammar import grammar
+from tiercel.lang.outline import Indented, gather
+from tiercel.lang.source import LogicalLine, split
+from tiercel.lang.syntax import Document, Line, Place
+
+
+def parse(text: str, file: str | None = None) -> Document:
+    """Read the forms only: `checker.check` judges what they mean. Raises `BadInput` with every faulty line."""
+    lines, closing_comments = split(text, file)
+    faults = Faults()
+    found: list[Indented] = []
+    for line in lines:
+        with faults.caught():
+            found += _read(line, file)
+    faults.raise_any()
+    return Document(gather(found), tuple(closing_comments), at=Place(1, 1, file))
+
+
+def _read(line: LogicalLine, file: str | None) -> list[Indented]:
+    start = Place(line.number, 1, file)
+    text = line.text
+    if len(text) > limits.STATEMENT_SIZE:
+        message = f"this statement is over the limit of {limits.STATEMENT_SIZE:,} characters"
+        raise fault(start, "too-large", message, "Put each clause on its own line, or split the statement.")
+    try:
+        tree = grammar().parse(text)
+    except UnexpectedInput as error:
+        raise explain(error, line, file) from None
+    if _too_deep(tree):
+        raise fault(start, "too-deep", f"this nests more than {limits.NESTING} deep", "Write a simpler expression.")
+    parts: list[Line] = Statements(file, line.number).build(tree)
+    parts[0] = replace(parts[0], comments=tuple(line.comments))
+    parts[-1] = replace(parts[-1], remark=line.remark)
+    return [Indented(part, _indent(line, part.at)) for part in parts]
+
+
+def _too_deep(tree: Tree[Token]) -> bool:
+    level = [tree]
+    for _ in range(limits.NESTING):
+        level = [part for branch in level for part in branch.children if isinstance(part, Tree)]
+        if not level:
+            return False
+    return True
+
+
+def _indent(line: LogicalLine, at: Place) -> int:
+    assert at.line and at.column
+    return len(line.rows[at.line - line.number][: at.column - 1].expandtabs(4))
