@@ -6,7 +6,7 @@ from tiercel.base.fixed import to_decimal
 from tiercel.market.occ import parse_occ
 from tiercel.percept import words
 from tiercel.percept.broker.desk import NEW_YORK, UNRESOLVED, Desk, Key, Ticket
-from tiercel.percept.broker.fields import Record, has, moment, needed, number, price, side
+from tiercel.percept.broker.fields import Record, currency, has, moment, needed, number, price, side
 from tiercel.percept.frame import MISSING, Contract, Fill, Order, Position, Value
 
 NAME = "Alpaca"
@@ -28,7 +28,7 @@ def read(desk: Desk, record: Record, whole: bool) -> bool:
     elif has(record, "buying_power", "equity"):
         names = {"equity": "equity", "equity at the prior close": "last_equity", "cash": "cash"}
         amounts = {name: number(record.get(key)) for name, key in (names | {"buying power": "buying_power"}).items()}
-        desk.account(NAME, record.get("currency"), None, amounts)
+        desk.account(NAME, currency(record), None, amounts)
     elif has(record, "stream", "data"):
         _trade_update(desk, record["data"])
     elif isinstance(record.get("T"), str):

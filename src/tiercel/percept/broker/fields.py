@@ -58,5 +58,12 @@ def moment(given: object) -> datetime | None:
     return stamp.astimezone(UTC) if stamp.tzinfo and 1980 < stamp.year < 2200 else None
 
 
+def currency(record: Record) -> str | None:
+    given = record.get("currency") or None
+    if given is not None and not isinstance(given, str):
+        raise ValueError("a currency is not text")
+    return given
+
+
 def has(record: Record, *keys: str) -> bool:
     return all(key in record for key in keys)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from tiercel.percept.broker.desk import UNRESOLVED, Desk, Key, Ticket
-from tiercel.percept.broker.fields import Record, has, moment, needed, number, price, side
+from tiercel.percept.broker.fields import Record, currency, has, moment, needed, number, price, side
 from tiercel.percept.frame import Contract, Fill, Order, Position, Value
 
 NAME = "IBKR"
@@ -80,7 +80,7 @@ def _option(symbol: str, record: Record) -> Contract:
 def _position(desk: Desk, record: Record, whole: bool) -> None:
     # `avgCost` is for a whole contract, and `avgPrice` for a share.
     cost, mark, gain = (Value(number(record.get(name)), age=None) for name in ("avgPrice", "mktPrice", "unrealizedPnl"))
-    position = Position(UNRESOLVED, needed(record, "position"), cost, mark, None, record.get("currency"), gain)
+    position = Position(UNRESOLVED, needed(record, "position"), cost, mark, None, currency(record), gain)
     desk.positions[_key(desk, record), str(record.get("acctId"))] = position
     if whole:
         desk.listed.add((NAME, "positions"))
@@ -177,7 +177,7 @@ def _account(desk: Desk, record: Record) -> bool:
     elif isinstance(record.get("netliquidation"), dict):
         for name, key in {"equity": "netliquidation", "cash": "totalcashvalue", "buying power": "buyingpower"}.items():
             if (row := record.get(key)) and not row.get("isNull"):
-                desk.account(NAME, row.get("currency"), moment(row.get("timestamp")), {name: number(row.get("amount"))})
+                desk.account(NAME, currency(row), moment(row.get("timestamp")), {name: number(row.get("amount"))})
     elif isinstance(record.get("upnl"), dict):
         for account, row in record["upnl"].items():
             names = {"result today": "dpl", "unrealised result": "upl", "equity": "nl"}
@@ -193,10 +193,10 @@ def _account(desk: Desk, record: Record) -> bool:
 
 
 def _ledger(desk: Desk, record: Record) -> None:
-    for currency, row in record.items():
+    for code, row in record.items():
         at = moment(f"{row.get('timestamp')}000")
-        if currency == "BASE":
+        if code == "BASE":
             names = {"equity": "netliquidationvalue", "cash": "cashbalance", "unrealised result": "unrealizedpnl"}
             desk.account(NAME, None, at, {f"{n} in the base currency": number(row.get(k)) for n, k in names.items()})
         else:
-            desk.account(NAME, currency, at, {f"cash held in {currency}": number(row["cashbalance"])})
+            desk.account(NAME, code, at, {f"cash held in {code}": number(row["cashbalance"])})
