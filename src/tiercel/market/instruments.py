@@ -18,6 +18,7 @@ from tiercel.market.pairs import STABLECOINS, parse_pair
 FILE_LIMIT = 4 * 2**20
 
 _CALENDARS = {"future": CME, "fx": WEEKDAYS, "crypto": ALWAYS}
+_STEPS = {"fx": (SCALE // 10**5, SCALE), "crypto": (SCALE // 10**8, SCALE // 10**8)}
 _MONTH = "[FGHJKMNQUVXZ](?:[0-9]{1,2}|[0-9]{4})"
 # These spellings can only be futures: /ES, /ESH4 and @ES, then ES=F, ES1!, ES.FUT, ES.c.0 and ES 03-24.
 _MARKED = re.compile(r"[/@](\w+)|(\w+?)(?:=F|[12]!|\.FUT|\.[CNV]\.[0-9]| [0-9]{2}-[0-9]{2})")
@@ -85,6 +86,8 @@ class Instruments:
             # The bare ticker now means the user's entry, and /CL and CLZ5 still mean the future.
             self._listings.setdefault(f"/{symbol}", replaced)
         self._listings[symbol] = merged
+        if pair := parse_pair(symbol):
+            self._listings.setdefault(pair.base + pair.quote, merged)
 
     def _find(self, symbol: str) -> Listing:
         name = _name(symbol)
@@ -95,7 +98,7 @@ class Instruments:
         if pair := parse_pair(name):
             return self._listings.get(pair.base + pair.quote, pair.listing)
         if found := _INDEX.fullmatch(name):
-            listing = self._listings.get(found[1], Listing())
+            listing = self._find(found[1])
             return listing if listing.kind == "index" or name.startswith("$") else Listing("index")
         # Any multiplier would be a guess, so an unlisted future is only watched, as an index is.
         return Listing("index", calendar=CME) if _is_future(name) else Listing()
@@ -121,11 +124,12 @@ class Instruments:
                 symbol, "option", CENT, SCALE, multiplier, found[1], None, "C" if found[2] == "C" else "P", strike
             )
         listing = self._find(symbol)
+        tick, lot = _STEPS.get(listing.kind or "share", (CENT, SCALE))
         return Instrument(
             symbol,
             listing.kind or "share",
-            tick=_fixed(listing.tick, CENT),
-            lot=_fixed(listing.lot, SCALE),
+            tick=_fixed(listing.tick, tick),
+            lot=_fixed(listing.lot, lot),
             multiplier=_fixed(listing.multiplier, SCALE),
             currency=listing.currency or "USD",
         )

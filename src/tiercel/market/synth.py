@@ -123,7 +123,10 @@ def _sessions(options: SynthOptions) -> list[Session]:
 
 
 def _hours(options: SynthOptions) -> list[Hours]:
-    calendar = Calendar(Instruments().calendar_of(options.symbols[0]))
+    names = sorted(set(map(Instruments().calendar_of, options.symbols)))
+    if len(names) > 1:
+        raise BadInput("bad-option", f"the symbols keep different hours: {', '.join(names)}", "Make a tape for each.")
+    calendar = Calendar(names[0])
     return calendar.sessions(options.start, options.start + timedelta(days=options.days * 3 // 2 + 14))[: options.days]
 
 

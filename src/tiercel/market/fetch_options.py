@@ -1,0 +1,41 @@
+"""What to download."""
+
+import re
+from datetime import date
+
+from msgspec import Struct
+
+from tiercel.base.errors import BadInput
+
+TIMEOUT = 30.0
+BAR_COLUMNS = ("open", "high", "low", "close", "volume")
+
+
+class FetchOptions(Struct, frozen=True):
+    symbols: tuple[str, ...]
+    first: date
+    last: date
+    source: str = "alpaca"
+    kind: str = "bars"
+    bar: str = "1m"
+    feed: str = "iex"
+    """Alpaca's feed for shares: `iex` is one exchange and free, and `sip` is the whole market."""
+    refresh: bool = False
+
+    def check(self) -> None:
+        choices = {
+            "source": ("alpaca", "yahoo"),
+            "kind": ("bars",) if self.source == "yahoo" else ("bars", "quotes", "trades"),
+            "feed": ("iex", "sip", "otc", "boats"),
+        }
+        for name, allowed in choices.items():
+            if getattr(self, name) not in allowed:
+                raise BadInput("bad-option", f"--{name} is {getattr(self, name)!r}", f"Use {' or '.join(allowed)}.")
+        if isinstance(self.symbols, str) or not self.symbols:
+            raise BadInput("bad-option", "there is no list of symbols to fetch", "Name at least one, such as SPY.")
+        for symbol in self.symbols:
+            if not re.fullmatch(r"[A-Za-z0-9^][A-Za-z0-9.=&/ -]{0,31}", symbol) or ".." in symbol:
+                raise BadInput("bad-option", f"{symbol!r} is not a symbol", "Spell each one as the source does.")
+        if not date(1900, 1, 1) <= self.first <= self.last < date(2200, 1, 1):
+            message = f"{self.first} to {self.last} is not a range of dates"
+            raise BadInput("bad-option", message, "Give the first day, then the last.")
