@@ -46,7 +46,11 @@ _DATE = re.compile(
 # Values that are not in dollars, and so keep their size when prices are rescaled.
 _NOT_MONEY = {"qty", "bid_size", "ask_size", "volume", "velocity", "delta", "iv"}
 _OWN_WORDS = {"kind", "right", "side", "stamped", "currency", "left_out", "broker"}
-_PRICE_IN_TEXT = re.compile(r"\$[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|[0-9]+\.[0-9]+(?![0-9]*[%Rx])|[0-9]+(?= (?:call|put))")
+_PRICE_IN_TEXT = re.compile(
+    r"\$[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
+    r"|[0-9]+\.[0-9]+(?![0-9]*[%Rx])"  # a percent, an R or a multiple is no price
+    r"|[0-9]+(?= (?:call|put))"
+)
 
 
 def scrub(text: str) -> str:

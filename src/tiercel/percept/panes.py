@@ -156,7 +156,9 @@ def _sparkline(bars: tuple[Bar, ...]) -> str:
 
 
 def _quote(quote: Quote) -> Section:
-    shown = [(value, *wording) for field, *wording in _QUOTE_FIELDS if (value := getattr(quote, field))]
+    shown = [
+        (value, label, short, spell) for field, label, short, spell in _QUOTE_FIELDS if (value := getattr(quote, field))
+    ]
     age, plain = _shared_staleness(value for value, *_ in shown)
     title, described = words.title(quote.contract), words.described(quote.contract)
     entries = tuple(fact(f"{title} {label}", short, spell(plain(value))) for value, label, short, spell in shown)

@@ -9,22 +9,22 @@ from tiercel.percept.frame import Contract, Origin, Value
 
 UNKNOWN = "unknown"
 
-_PLAIN_NAME = re.compile(r"[A-Za-z0-9/^_][A-Za-z0-9_./=!-]{0,63}")
-_LONGEST_PROSE = 300
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9/^_][A-Za-z0-9_./=!-]{0,199}")
+_LONGEST = 300
 
 
 def name(text: str) -> str:
     """A name that could pass for anything else on the screen is quoted."""
-    return text if _PLAIN_NAME.fullmatch(text) else json.dumps(_cut(text, 64))
+    return text if _PLAIN_NAME.fullmatch(text) else json.dumps(_cut(text))
 
 
 def prose(text: str) -> str:
     """Free text as one line of printable ASCII. It must never start a line."""
-    return re.sub(r"[^ -~]", lambda found: json.dumps(found[0])[1:-1], _cut(text, _LONGEST_PROSE))
+    return re.sub(r"[^ -~]", lambda found: json.dumps(found[0])[1:-1], _cut(text))
 
 
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 3] + "..."
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
 
 
 def number(amount: Decimal, least: int = 0) -> str:

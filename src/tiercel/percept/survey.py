@@ -1,0 +1,146 @@
+"""The panes of a Frame, read from the market as the engine sees it. It knows nothing after the current event."""
+
+import datetime as dt
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from tiercel.base.clock import MINUTE, SECOND, to_datetime
+from tiercel.base.fixed import SCALE, round_down, to_decimal
+from tiercel.market.book import Candle
+from tiercel.market.instrument import CENT, Instrument
+from tiercel.market.view import Market
+from tiercel.percept.contracts import contract_of
+from tiercel.percept.frame import MISSING, Bar, Chain, Contract, Levels, Origin, Peer, Quote, Tape, Value, Window
+
+VELOCITY_WINDOWS = (MINUTE, 5 * MINUTE, 15 * MINUTE)
+VOLUME_WINDOW = 5 * MINUTE
+
+
+class Survey:
+    """`now` is the session's clock, which may be later than the market's last event."""
+
+    def __init__(self, market: Market, now: int) -> None:
+        self._market, self._now = market, now
+        self._zone = ZoneInfo(market.hours.zone)
+
+    def clock(self, ts: int) -> dt.time:
+        return to_datetime(ts, self._zone).time().replace(microsecond=0)
+
+    def age(self, ts: int) -> int:
+        return max(0, self._now - ts) // SECOND
+
+    def contract(self, symbol: str) -> Contract:
+        return contract_of(self._market.listing.instruments.get(symbol) or Instrument(symbol), self._market.hours)
+
+    def symbols(self) -> list[str]:
+        """The underlyings that have had a price."""
+        return [symbol for symbol in self._market.listing.underlyings if self._market.spot(symbol)]
+
+    def spot(self, symbol: str) -> Value:
+        book = self._market.book(symbol)
+        if not (book and book.spot):
+            return MISSING
+        return Value(_price(book.spot), Origin.CALCULATED if book.mid else Origin.OBSERVED, self.age(book.ts))
+
+    def side(self, symbol: str, bid: bool) -> Value:
+        """A quote that nobody bids on has a bid of 0; one that nobody offers has no ask."""
+        book = self._market.book(symbol)
+        if book is None or not (bid or book.ask):
+            return MISSING
+        return Value(_price(book.bid if bid else book.ask), age=self.age(book.ts))
+
+    def levels(self, symbol: str) -> Levels:
+        market = self._market
+        day = market.candles(symbol, market.hours.close - market.hours.open)
+        vwap, tick = market.read(symbol, "VWAP"), min(CENT, self._tick(symbol))
+        return Levels(
+            symbol,
+            self.spot(symbol),
+            self._open(symbol),
+            _level(max((candle.high for candle in day), default=None), Origin.CALCULATED),
+            _level(min((candle.low for candle in day), default=None), Origin.CALCULATED),
+            _level(vwap and round_down(vwap + tick // 2, tick), Origin.CALCULATED),
+            _level(market.read(symbol, "prior_close") or market.listing.prior_close.get(symbol)),
+        )
+
+    def peer(self, symbol: str) -> Peer:
+        return Peer(symbol, self.spot(symbol), self._open(symbol))
+
+    def tape(self, symbol: str, width: int, rows: int) -> Tape:
+        candles = self._finished(symbol, width)[-rows:]
+        # Bars cannot be finer than those that the tape is made of.
+        true_width = max([width, *(candle.end - candle.start for candle in candles)])
+        return Tape(self.contract(symbol), true_width // SECOND, tuple(map(self._bar, candles)))
+
+    def velocity(self, symbol: str) -> tuple[Window, ...]:
+        def window(width: int) -> Window:
+            change = self._market.read(symbol, "velocity", width)
+            value = Value(_percent(change, 3), Origin.CALCULATED, self.spot(symbol).age)
+            return Window(symbol, width // SECOND, value)
+
+        return tuple(map(window, VELOCITY_WINDOWS))
+
+    def volume(self, symbol: str) -> tuple[Window, ...]:
+        today, recent = self._market.read(symbol, "volume"), MISSING
+        last = self._finished(symbol, VOLUME_WINDOW)[-1:]
+        if today and last and last[0].end - last[0].start == VOLUME_WINDOW:
+            recent = Value(to_decimal(round(last[0].volume * SCALE)), Origin.CALCULATED, self.age(last[0].end))
+        total = Value(to_decimal(today), Origin.CALCULATED) if today else MISSING
+        return Window(symbol, None, total), Window(symbol, VOLUME_WINDOW // SECOND, recent)
+
+    def chain(self, symbol: str, strikes: int, expiry: dt.date | None) -> Chain:
+        """That many strikes nearest spot, of the given expiry or else the first that has been quoted."""
+        market, spot = self._market, self._market.spot(symbol)
+        expiry = expiry or next((each for each in market.expiries(symbol) if market.chain(symbol, each)), None)
+        listed = market.chain(symbol, expiry) if expiry and spot else []
+        if not (expiry and listed):
+            return Chain(symbol, ())
+        nearest = sorted({one.strike for one in listed}, key=lambda strike: (abs(strike - spot), strike))[:strikes]
+        shown = sorted((one for one in listed if one.strike in nearest), key=lambda one: (one.strike, one.right))
+        smile = market.smile(symbol, expiry)
+        iv = Value(_percent(smile.atm_vol, 1), Origin.MODELLED, self.age(market.now)) if smile else MISSING
+        return Chain(symbol, tuple(map(self._quote, shown)), to_decimal(nearest[0]), iv)
+
+    def _quote(self, option: Instrument) -> Quote:
+        book = self._market.book(option.symbol)
+        assert book is not None
+
+        def size(amount: float) -> Value:
+            return Value(to_decimal(round(amount * SCALE)), age=self.age(book.ts)) if amount == amount else MISSING
+
+        contract = self.contract(option.symbol)
+        if not book.quoted:
+            # The engine stands the last trade in for a quote; the screen does not call it one.
+            return Quote(contract, last=Value(_price(book.last), age=self.age(book.ts)))
+        bid, ask = self.side(option.symbol, bid=True), self.side(option.symbol, bid=False)
+        return Quote(contract, bid, ask, size(book.bid_size), size(book.ask_size))
+
+    def _open(self, symbol: str) -> Value:
+        return _level(self._market.read(symbol, "OPEN"))
+
+    def _tick(self, symbol: str) -> int:
+        instrument = self._market.listing.instruments.get(symbol)
+        return instrument.tick if instrument else CENT
+
+    def _finished(self, symbol: str, width: int) -> list[Candle]:
+        return [candle for candle in self._market.candles(symbol, width) if candle.end <= self._now]
+
+    def _bar(self, candle: Candle) -> Bar:
+        close, high, low = (
+            Value(_price(price), Origin.CALCULATED, self.age(candle.end))
+            for price in (candle.close, candle.high, candle.low)
+        )
+        return Bar(self.clock(candle.end), close, *((high, low) if candle.high != candle.low else ()))
+
+
+def _price(fixed: int) -> Decimal:
+    return to_decimal(fixed, least=2)
+
+
+def _level(fixed: int | None, origin: Origin = Origin.OBSERVED) -> Value:
+    return Value(_price(fixed), origin) if fixed else MISSING
+
+
+def _percent(fraction: int | None, places: int) -> Decimal | None:
+    step = SCALE // 10**places
+    return None if fraction is None else to_decimal(round_down(fraction * 100 + step // 2, step))
