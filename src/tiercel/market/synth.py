@@ -107,7 +107,8 @@ def _volumes(session: Session, points: Ints, draws: Ints) -> Ints:
     """Heavier at the open and the close than at noon."""
     from_noon = 2.0 * points / session.points - 1.0
     seconds = np.diff(points, append=session.points) * session.grain / SECOND
-    return np.ceil(seconds * (1.0 + 2.0 * from_noon * from_noon) * (400 + 4 * draws)).astype(np.int64)
+    volumes: Floats = seconds * (1.0 + 2.0 * from_noon * from_noon) * (400 + 4 * draws)
+    return np.ceil(volumes).astype(np.int64)
 
 
 def _sessions(options: SynthOptions) -> list[Session]:

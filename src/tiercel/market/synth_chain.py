@@ -49,7 +49,8 @@ def chain_rows(session: Session, model: Instrument, stamps: Ints, spots: Floats,
 def _calls(forwards: Floats, strikes: Floats, deviations: Floats) -> Floats:
     ratios = (strikes / forwards).tolist()
     shares = [time_value(abs(log(ratio)), each)[0] for ratio, each in zip(ratios, deviations.tolist(), strict=True)]
-    return np.maximum(forwards - strikes, 0.0) + np.array(shares) * np.minimum(forwards, strikes)
+    values: Floats = np.maximum(forwards - strikes, 0.0) + np.array(shares) * np.minimum(forwards, strikes)
+    return values
 
 
 def _quotes(session: Session, model: Instrument, values: Floats) -> dict[str, Floats | Ints]:

@@ -62,9 +62,9 @@ def _noise(session: Session, *key: str) -> Ints:
 def _shaped(session: Session, noise: Ints) -> Floats:
     points = session.points
     unit = DAILY_DEVIATION / (_NOISE_DEVIATION * sqrt(points))
-    elapsed = np.arange(points) / points
+    elapsed: Floats = np.arange(points) / points
     size = (1.5 + session.draw("size")) * (DAILY_DEVIATION if session.draw("side") < 0.5 else -DAILY_DEVIATION)
-    walk = np.cumsum(noise)
+    walk: Ints = np.cumsum(noise)
     if session.kind == "trend":
         return walk * (0.6 * unit) + elapsed * size
     if session.kind == "range":
@@ -74,8 +74,9 @@ def _shaped(session: Session, noise: Ints) -> Floats:
     if session.kind == "shock":
         struck = 0.15 + 0.65 * session.draw("when")
         jump = np.clip((elapsed - struck) * 130.0, 0.0, 1.0) * (0.75 * size)
-        return np.cumsum(noise * np.where(elapsed < struck, 3, 6)) * (0.2 * unit) + jump
-    return walk * unit
+        shaken: Floats = np.cumsum(noise * np.where(elapsed < struck, 3, 6)) * (0.2 * unit) + jump
+        return shaken
+    return walk.astype(np.float64) * unit
 
 
 def _planted(session: Session, moves: Floats) -> Floats:
