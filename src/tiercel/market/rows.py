@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +12,8 @@ from tiercel.market.instrument import Instrument
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Selection = slice | Mask | NDArray[np.intp]
 
 QUOTE, TRADE, BAR = 0, 1, 2
 NO_PRICE = 0
@@ -71,17 +73,34 @@ class Rows(Struct, frozen=True, eq=False):
             columns[1] = map(self.symbols.__getitem__, columns[1])
             yield from map(Row._make, zip(*columns, strict=True))
 
-    def take(self, which: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Rows":
-        return Rows(self.symbols, *(getattr(self, name)[which] for name in Row._fields))
+    def take(self, which: Selection) -> "Rows":
+        ts = self.ts[which]
+        return Rows(self.symbols, ts, *(select(getattr(self, name), which, len(ts)) for name in Row._fields[1:]))
 
     @classmethod
     def of(cls, rows: "list[Row]") -> "Rows":
         index = {symbol: i for i, symbol in enumerate(dict.fromkeys(row.symbol for row in rows))}
-        columns = {
+        columns: dict[str, Any] = {
             name: np.array([index[row.symbol] if name == "symbol" else row[i] for row in rows], DTYPES[name])
             for i, name in enumerate(Row._fields)
         }
         return cls(tuple(index), **columns)
+
+    @classmethod
+    def from_columns(cls, symbols: tuple[str, ...], ts: Ints, **columns: Any) -> "Rows":
+        """Each column is an array or one value for every row. One left out has `Row`'s default."""
+        given = Row._field_defaults | {"symbol": 0} | columns
+        rest: list[Any] = [np.asarray(given[name], DTYPES[name]) for name in Row._fields[1:]]
+        return cls(symbols, ts, *(column if column.ndim else np.broadcast_to(column, len(ts)) for column in rest))
+
+
+def is_broadcast(column: NDArray[Any]) -> bool:
+    return len(column) > 0 and column.strides == (0,)
+
+
+def select(column: NDArray[Any], which: Selection, length: int) -> Any:
+    """`column[which]`, which has that length. A column that takes no memory still takes none."""
+    return np.broadcast_to(column[0], length) if is_broadcast(column) else column[which]
 
 
 DTYPES: dict[str, type] = dict.fromkeys(Row._fields, np.int64) | {

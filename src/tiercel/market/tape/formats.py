@@ -1,0 +1,83 @@
+"""Choosing a reader by what a file holds, whatever it is called."""
+
+import io
+import os
+from pathlib import Path, PurePath
+from typing import Any
+
+import polars as pl
+from msgspec import structs
+
+from tiercel.base.errors import BadInput
+from tiercel.market.tape import frames, unpack
+from tiercel.market.tape.findings import Findings, broken, not_a_tape
+from tiercel.market.tape.grid import Grid
+from tiercel.market.tape.lean import is_lean, read_lean
+from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.reading import Reading
+from tiercel.market.tape.sources import Frame
+from tiercel.market.tape.table import table_of_text
+from tiercel.market.tape.tabular import read_table
+
+
+def read_source(source: Path | Frame, options: TapeOptions, findings: Findings) -> Reading:
+    if not isinstance(source, Path):
+        return read_table(frames.table_in_memory(source), PurePath(), options, findings)
+    try:
+        with source.open("rb") as file:
+            head = file.read(4)
+            if head == b"PAR1" and source.is_file():
+                return _read_parquet(source, source, options, findings)
+            size = os.fstat(file.fileno()).st_size
+            unpack.check_size(size, size)
+            # A pipe has no size to check beforehand.
+            data = head + file.read(size or unpack.MOST_BYTES)
+            unpack.check_size(len(data), len(data))
+    except OSError as error:
+        raise BadInput("unreadable-file", f"cannot read the file: {error.strerror}", "Check the path.") from None
+    return read_bytes(data, PurePath(os.path.abspath(source)), options, findings)
+
+
+def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
+    data = unpack.decompress(data)
+    if data.startswith(b"PK"):
+        files = unpack.members(data)
+        if "xl/workbook.xml" in files:
+            return _read_text(frames.sheet_as_text(data, findings), path, options, findings)
+        if files and all(map(is_lean, files)):
+            return read_lean(files, path, findings)
+        if len(files) != 1:
+            raise not_a_tape(f"the zip holds {len(files)} files that are not Lean's; unpack it and give the folder")
+        [(name, data)] = files.items()
+        path = path.parent / PurePath(name).name
+    if data.startswith(b"PAR1"):
+        return _read_parquet(io.BytesIO(data), path, options, findings)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return _read_text(frames.sheet_as_text(data, findings), path, options, findings)
+    if data.startswith(b"DBN") and data[3:4] < b"\t":
+        from tiercel.market.tape.dbn import read_dbn
+
+        return read_dbn(data, path, options, findings)
+    if is_lean(path.name):
+        return read_lean({path.name: data}, path, findings)
+    return _read_text(data, path, options, findings)
+
+
+def _read_text(data: bytes, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
+    from tiercel.market.tape.lobster import is_lobster, read_lobster
+    from tiercel.market.tape.records import is_json, table_of_json
+
+    if is_json(data):
+        return read_table(table_of_json(data, findings), path, options, findings)
+    grid = Grid(data)
+    if is_lobster(grid):
+        return read_lobster(grid, path, options, findings)
+    return read_table(table_of_text(grid, path.name, findings), path, options, findings)
+
+
+def _read_parquet(file: Any, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
+    try:
+        reading = read_table(frames.table_of_parquet(file), path, options, findings)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise broken("Parquet", error) from None
+    return structs.replace(reading, format=f"Parquet {reading.format}")

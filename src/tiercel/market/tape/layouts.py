@@ -1,0 +1,76 @@
+"""What each vendor's table looks like, and the conventions that the file itself does not state."""
+
+import re
+
+from msgspec import Struct
+
+from tiercel.market.tape.columns import NEW_YORK
+from tiercel.market.tape.options import BarStamp, DateOrder
+
+
+class Layout(Struct, frozen=True):
+    """`pattern` matches the first row, in lower case with its cells joined by `|`.
+
+    A layout with `columns` has no header, and those are its columns' names (`-` for one that is not read).
+    """
+
+    name: str
+    pattern: str = ""
+    columns: str = ""
+    file_name: str = ""
+    zone: str | None = None
+    bar_stamp: BarStamp | None = None
+    date_order: DateOrder | None = None
+    blank_is_unchanged: bool = False
+
+
+PLAIN = Layout("table")
+
+_NUMBER = r"\|[-$0-9., ]+"
+_BAR = rf"({_NUMBER}){{4}}"
+_EPOCH = r"\d{13}(\d{3})?"
+_FLAG = r"\|(true|false)"
+_COMPACT = r"\d{8} \d{6}"
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+_OHLCV = "open high low close volume"
+
+_HEADED = (
+    Layout("option chain snapshots", r"(?=.*quote_ts)(?=.*fetched_at_et).*", zone=NEW_YORK),
+    Layout("MetaTrader 5 ticks", r"(?=.*<bid>)(?=.*<ask>).*", blank_is_unchanged=True),
+    Layout("MetaTrader 5 bars", r".*<tickvol>.*"),
+    Layout("Dukascopy", r"(gmt|local) time\|.*", date_order="dmy"),
+    Layout("Interactive Brokers bars", r".*\|barcount.*"),
+    Layout("Alpaca bars", r".*\|trade_count.*"),
+    Layout("Yahoo bars", r".*(adj close|stock splits).*|price\|close\|.*"),
+)
+_BARE = (
+    Layout("Binance klines", rf"{_EPOCH}{_BAR}{_NUMBER}\|{_EPOCH}({_NUMBER}){{5}}", f"ts {_OHLCV}"),
+    Layout("Binance aggregate trades", rf"\d+({_NUMBER}){{4}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - - ts"),
+    Layout("Binance trades", rf"\d+({_NUMBER}){{3}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - ts"),
+    Layout("HistData bars", rf"{_COMPACT}{_BAR}\|0", "ts open high low close", file_name="dat_", zone="UTC-5"),
+    Layout("HistData bars", rf"{_COMPACT}(\|\d+[.,]\d{{6}}){{4}}\|0", "ts open high low close", zone="UTC-5"),
+    Layout("HistData bars", rf"{_DATE}\|\d\d:\d\d{_BAR}\|0", "date time open high low close", "dat_mt", "UTC-5"),
+    Layout("HistData ticks", rf"\d{{8}} \d{{9}}({_NUMBER}){{3}}", "ts bid ask", zone="UTC-5"),
+    Layout("NinjaTrader or HistData bars", rf"{_COMPACT}{_BAR}\|0", f"ts {_OHLCV}"),
+    Layout("NinjaTrader bars", rf"{_COMPACT}{_BAR}{_NUMBER}", f"ts {_OHLCV}", zone="UTC", bar_stamp="close"),
+    Layout("NinjaTrader ticks", rf"{_COMPACT}( \d{{7}})?({_NUMBER}){{2}}", "ts price size", zone="UTC"),
+    Layout("NinjaTrader ticks", rf"{_COMPACT} \d{{7}}{_BAR}", "ts price bid ask size", zone="UTC"),
+    Layout(
+        "TrueFX ticks", rf"[a-z]{{3}}/[a-z]{{3}}\|\d{{8}} [0-9:.]+({_NUMBER}){{2}}", "symbol ts bid ask", zone="UTC"
+    ),
+    Layout("bars with no header", rf"({_DATE}|\d{{8}})\|\d\d?:[0-9:]+{_BAR}({_NUMBER}){{0,3}}", f"date time {_OHLCV}"),
+    Layout("bars with no header", rf"({_DATE}[^|]*|\d{{8}}){_BAR}({_NUMBER}){{0,2}}", f"ts {_OHLCV}"),
+)
+
+
+def layout_of_header(names: list[str]) -> Layout:
+    return _matching(_HEADED, names, "") or PLAIN
+
+
+def layout_of_row(cells: list[str], file_name: str) -> Layout | None:
+    return _matching(_BARE, cells, file_name.lower())
+
+
+def _matching(layouts: tuple[Layout, ...], cells: list[str], file_name: str) -> Layout | None:
+    row = "|".join(cell.strip() for cell in cells).lower().rstrip("|")[:2000]
+    return next((one for one in layouts if one.file_name in file_name and re.fullmatch(one.pattern, row)), None)

@@ -1,0 +1,24 @@
+"""What a user may say about a tape, where its files do not."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+BarStamp = Literal["open", "close"]
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
+
+
+class TapeOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Each field is the flag of the same name. Durations are text such as `5m`."""
+
+    symbol: str | None = None
+    tz: str | None = None
+    calendar: str | None = None
+    bar: str | None = None
+    bar_stamp: BarStamp | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    max_gap: str | None = None
+    skip_bad_rows: bool = False
+    instruments: str | None = None
