@@ -109,6 +109,8 @@ def test_cells_follow_the_tape_and_the_fill_stamp_and_sequences_their_order():
     [
         EXAMPLE.read_text().replace("\n", "\r\n").encode("utf-8-sig"),
         EXAMPLE.read_text().replace("\n", "\r").encode("utf-16"),
+        EXAMPLE.read_text().replace(" = ", " =\xa0").encode(),
+        f"```json\n// ours\n{json.dumps(FIELDS)[:-1]},\n}}\n```".encode(),
         json.dumps({key.upper().replace("_", "-"): f" {value} " for key, value in FIELDS.items()}).encode("utf-16"),
     ],
 )

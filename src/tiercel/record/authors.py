@@ -5,6 +5,7 @@ import math
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -25,6 +26,7 @@ _FIELDS = frozenset((*ENVELOPE, *CONFIGURATION, *ATTESTED))
 _FREE_FORM = ("usage", "latency", "wall_clock", "cache_counts")
 # A stored profile has these too. A run sets them itself, so a file's word for them is not taken.
 _SET_BY_THE_RUN = ("author", "judge", "dates_sent", "unrecognised")
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[}\]])')
 _FLAT = 'Write one field a line, such as model = "gpt-4o", or one JSON object of such fields.'
 
 
@@ -56,9 +58,12 @@ def declared_profile(fields: Mapping[str, Any]) -> Profile:
 
 def _parse(text: str) -> dict[str, Any]:
     """By its content, whatever the file is called. Numbers stay as typed, since version 1.10 is not 1.1."""
-    text = "\n".join(re.split(r"\r+\n|\r|\n", text))
+    lines = re.split(r"\r+\n|\r|\n", unicodedata.normalize("NFKC", text))
+    text = "\n".join("" if line.lstrip().startswith(("```", "//", "#")) else line for line in lines)
     try:
         if text.lstrip().startswith("{"):
+            # Commas that trail become spaces, so that an error's column stays true.
+            text = _TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
             return dict(json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_once))
         return tomllib.loads(text, parse_float=str)
     except (ValueError, RecursionError) as error:
