@@ -7,7 +7,7 @@ from typing import assert_never
 
 from tiercel.base.clock import HOUR, MINUTE, SECOND, duration_text
 from tiercel.base.fixed import EXACT
-from tiercel.lang import literals
+from tiercel.lang import limits, literals
 from tiercel.lang import syntax as s
 from tiercel.lang.syntax import Unit
 from tiercel.lang.vocabulary import SPELLING
@@ -43,11 +43,8 @@ def clock(nanos: int) -> str:
 
 
 def duration(nanos: int) -> str:
-    return duration_text(nanos) if len(whole := duration_text(nanos)) <= 12 else f"{_seconds(nanos)}s"
-
-
-def _seconds(nanos: int) -> str:
-    return digits(EXACT.divide(nanos, SECOND))
+    text = duration_text(nanos)
+    return text if len(text) <= limits.WHOLE_DIGITS else f"{digits(EXACT.divide(nanos, SECOND))}s"
 
 
 def number(node: s.Number) -> str:

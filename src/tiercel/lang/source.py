@@ -50,7 +50,7 @@ def split(text: str, file: str | None) -> tuple[list[LogicalLine], list[str]]:
             raise fault(Place(number, found.start() + 1, file), "bad-character", message, hint)
         code, comment = _code_and_comment(row)
         keyword = _keyword(code, lines[-1] if lines else None)
-        if code and (keyword or not lines):
+        if code and (keyword or not lines or _ends_coverage(code, lines[-1])):
             lines.append(LogicalLine(number, keyword, [code], comments, comment))
             comments = []
             continue
@@ -93,6 +93,14 @@ def _keyword(code: str, previous: LogicalLine | None) -> str:
         case _:
             goes_on = False
     return "" if goes_on else word
+
+
+def _ends_coverage(code: str, previous: LogicalLine) -> bool:
+    """Any word could be a symbol, so a stray row under a book is not taken for more of its coverage."""
+    last = previous.rows[-1].lower()
+    if previous.keyword not in ("POD", "BOOK", "RISK") or "coverage" not in last or last.endswith((",", "coverage")):
+        return False
+    return not code.lower().lstrip().startswith("budget")
 
 
 def _only_panes(code: str) -> bool:

@@ -1,0 +1,48 @@
+"""Fuzz the parser, checker and printer: only typed errors may escape, and whatever parses must print and read back.
+
+pip install atheris
+python fuzz/language.py CORPUS_FOLDER -max_total_time=120
+"""
+
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["tiercel"]):
+    from tiercel.base.errors import BadInput
+    from tiercel.base.files import decode
+    from tiercel.lang.printer import to_text
+    from tiercel.operations.language import card, load, parse
+
+
+def one_input(data: bytes) -> None:
+    try:
+        document = parse(decode(data))
+    except BadInput as error:
+        assert error.line and error.column and error.hint
+        return
+    assert parse(to_text(document)) == document
+    with suppress(BadInput):
+        load(document, files=False)
+
+
+def seed(corpus: Path) -> Path:
+    """Start from the manual's examples, and return a dictionary of the card's words."""
+    manual = (Path(__file__).parents[1] / "docs" / "language.md").read_text(encoding="utf-8") + card().text
+    examples = re.findall(r"```kestrel\n(.*?)```", manual, re.DOTALL)
+    lines = [f"PLAN p budget 1R ttl +1h\n{row}" for text in examples for row in text.splitlines()]
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, text in enumerate(examples + lines):
+        (corpus / f"seed-{number}").write_text(text, encoding="utf-8")
+    words = {word for code in re.findall(r"`([^`\n]+)`", card().text) for word in code.split()}
+    dictionary = corpus.with_suffix(".dict")
+    dictionary.write_text("".join(f'"{word}"\n' for word in sorted(words)))
+    return dictionary
+
+
+if __name__ == "__main__":
+    atheris.Setup([*sys.argv, f"-dict={seed(Path(sys.argv[1]))}", "-max_len=600", "-timeout=10"], one_input)
+    atheris.Fuzz()
