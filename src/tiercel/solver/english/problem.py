@@ -1,5 +1,6 @@
 """A word problem as equations: what each reader builds. See docs/controlled-english.md."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal
 
@@ -11,6 +12,10 @@ Span = tuple[int, int]
 
 class Unreadable(Exception):
     """The text is outside the language. The message quotes the words at which reading stopped."""
+
+
+class MissingConversion(Unreadable):
+    """The text could be read if its two arguments, both units, were known to convert."""
 
 
 class Given(Struct, frozen=True):
@@ -77,3 +82,11 @@ class Problem(Struct, frozen=True):
     equations: tuple[Equation, ...]
     question: Question
     conditions: tuple[Condition, ...] = ()
+
+
+def leaves(expression: Expression) -> Iterator[Given | Unknown]:
+    if isinstance(expression, Operation):
+        for operand in expression.operands:
+            yield from leaves(operand)
+    elif not isinstance(expression, Fraction):
+        yield expression
