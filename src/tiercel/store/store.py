@@ -175,6 +175,6 @@ class Store:
             raise database.damaged(self.root, f"a stored {kind.name} cannot be read: {error}") from None
 
 
-def _seal(body: object, *context: object) -> str | None:
-    """The hash of a body and of where it belongs. Damage can change a column's type, and then nothing matches."""
-    return digest(canonical_bytes(context) + body) if isinstance(body, bytes) else None
+def _seal(body: object, *context: object) -> str:
+    """The hash of a body and of where it belongs. Damage can change a column's type, and then it does not match."""
+    return digest(canonical_bytes(context) + (body if isinstance(body, bytes) else b"not bytes"))

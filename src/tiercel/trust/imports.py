@@ -57,8 +57,9 @@ def _imported(name: str, packages: Collection[str], reach: Reach) -> Iterator[st
     if spec is None or not str(spec.origin).endswith(".py"):
         reach.opaque.add(name)
         return
-    named, empty = _read(Path(str(spec.origin)).read_bytes(), spec.parent or "")
-    if empty:
+    package = name if spec.submodule_search_locations else name.rpartition(".")[0]
+    named, empty = _read(Path(str(spec.origin)).read_bytes(), package)
+    if empty and package == name:
         reach.empty.add(name)
     for module, member in named:
         if module is None:
@@ -90,10 +91,10 @@ _LOADERS = {"__import__", "import_module", "exec_module", "run_module", "run_pat
 
 def _find(name: str) -> ModuleSpec | None:
     # `find_spec` would run the parent packages of a dotted name.
-    parent, _, _ = name.rpartition(".")
+    parent, _, last = name.rpartition(".")
     if not parent:
         return find_spec(name)
     above = _find(parent)
     if above is None or not above.submodule_search_locations:
         return None
-    return PathFinder.find_spec(name, list(above.submodule_search_locations))
+    return PathFinder.find_spec(last, list(above.submodule_search_locations))

@@ -1,0 +1,1 @@
+"""Dimensional analysis: `60 mile / hour * 30 minute in kilometer`."""

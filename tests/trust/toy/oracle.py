@@ -1,0 +1,2 @@
+def answer(source, structure):
+    return str(sum(source["terms"]))
