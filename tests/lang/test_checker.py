@@ -189,3 +189,7 @@ def test_later_text_may_refer_to_what_is_armed_but_not_loosen_it():
     assert codes(plan("a", header="IN b") + "WAKE w WHEN T-5 DELIVER v\n" + POD, armed=armed) == ""
     assert codes(POD.replace("2R", "9R"), armed=armed) == "live-limits"
     assert codes(POD.replace("POD d", "POD e"), armed=armed) == "live-limits"
+
+
+def test_close_is_not_taken_for_a_misspelt_prior_close():
+    assert "`spot`" in errors(SHARES + "WHEN close > OPEN")[0].hint

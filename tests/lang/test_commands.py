@@ -91,3 +91,10 @@ def test_objects_are_held_to_the_rules_of_text(change, code):
     with pytest.raises(BadInput) as caught:
         load(s.Document((replace(plan, **change),)), risk="stop")
     assert caught.value.code == code
+
+
+def test_fmt_writes_utf8_in_any_locale(cli, file, monkeypatch):
+    file.write_text("STAND-DOWN caf\u00e9\n", encoding="utf-8")
+    screen = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(sys, "stdout", screen)
+    assert (cli("fmt", file).code, screen.buffer.getvalue()) == (0, file.read_bytes())

@@ -52,7 +52,8 @@ def _clause_faults(clause: s.Clause, options: bool) -> Iterator[BadInput]:
         case s.Entry() | s.Reload():
             yield from ticket_faults(clause.ticket)
         case s.Ladder():
-            yield from positive(min(clause.size, clause.step.value, clause.rungs), clause.at, "each number of a ladder")
+            yield from positive(min(clause.size, clause.rungs), clause.at, "a ladder's size and number of rungs")
+            yield from positive(clause.step.value, clause.step.at, "a ladder's step")
             if clause.step.unit not in (Unit.PRICE, Unit.NUMBER, Unit.PERCENT):
                 message = f"rungs cannot be a {clause.step.unit} apart"
                 yield fault(clause.step.at, "unlike-units", message, "Write a price or a percent: 50c or 0.5%.")

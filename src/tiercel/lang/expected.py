@@ -61,16 +61,17 @@ def explain(error: UnexpectedInput, line: LogicalLine, file: str | None) -> BadI
     found = after[0] if after else ""
     keywords, others = _acceptable(error)
     starts_row = not ended and not before.strip()
-    if starts_row:
-        keywords += STATEMENTS + CLAUSES
-    close = nearest(found, keywords)
-    wanted = others + [f"`{word}`" for word in keywords if word.upper() not in STATEMENTS + CLAUSES]
+    keywords = [word for word in keywords if word.upper() not in STATEMENTS + CLAUSES]
+    close = nearest(found, [*keywords, *STATEMENTS, *CLAUSES] if starts_row else keywords)
+    wanted = others + [f"`{word}`" for word in keywords]
 
     message = "the line ends too soon" if ended else f"`{found}` is not expected here"
     if wanted and len(wanted) <= _MOST_LISTED and not starts_row:
         message += f"; expected {' or '.join(wanted)}"
     if close and close.lower() != found.lower():
         hint = f"Did you mean `{close}`?"
+    elif found.upper() == "THEN":
+        hint = "Write `DO` before a ticket."
     elif starts_row:
         hint = f"Start a line with one of {', '.join(STATEMENTS + CLAUSES)}, or with # for a comment."
     else:
@@ -81,7 +82,7 @@ def explain(error: UnexpectedInput, line: LogicalLine, file: str | None) -> BadI
 def _acceptable(error: UnexpectedInput) -> tuple[list[str], list[str]]:
     """The keywords that could come next, and all else that could, described."""
     assert isinstance(error, UnexpectedToken | UnexpectedCharacters)
-    names = error.interactive_parser.accepts()
+    names = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     literals = [grammar().get_terminal(name).pattern.raw or "" for name in sorted(names - {"$END"})]
     spelt = [raw.strip('"') for raw in literals if raw.startswith('"')]
     described = [text for name, text in _DESCRIPTIONS.items() if name in names]

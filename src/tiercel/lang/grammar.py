@@ -11,6 +11,7 @@ from pathlib import Path
 from lark import Lark
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 
+from tiercel import __version__
 from tiercel.lang.vocabulary import SERIES
 
 _HERE = Path(__file__).parent
@@ -21,6 +22,8 @@ _KEYWORD_PRIORITY = 3
 def grammar() -> Lark:
     operand = "|".join(name for name in SERIES if "." not in name)
     text = (_HERE / "kestrel.lark").read_text(encoding="utf-8")
+    # The cached tables are keyed by this text, so each release gets its own.
+    text += f"// {__version__}\n"
     return Lark(
         text.replace("{NOT_AN_OPERAND}", rf"(?!({operand}|avg_px|[0-9.]+[cr]?)[\/-])"),
         parser="lalr",

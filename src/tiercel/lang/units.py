@@ -114,6 +114,8 @@ def _series_unit(node: s.Series, series: Mapping[str, Unit]) -> Unit:
             node.at, "unknown-series", message, "Use `spot` for the underlying, or `fills.avg_px` for the basis."
         )
     hint = suggest(node.name, [*SERIES, *series], f"For a symbol's price, write `{node.name.upper()}.spot`.")
+    if node.name in ("price", "close", "px"):
+        hint = "The price now is `spot`."
     raise fault(node.at, "unknown-series", f"there is no series named `{node.name}`", hint)
 
 

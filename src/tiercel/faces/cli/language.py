@@ -58,10 +58,15 @@ def card(as_json: AsJson = False) -> None:
 
 
 def _show_checked(result: language.Checked) -> None:
-    print(f"ok: {result.statements} statement{'s' * (result.statements != 1)}")
+    _write(f"ok: {result.statements} statement{'s' * (result.statements != 1)}\n")
     for kind, names in result.names.items():
-        print(f"  {kind}: {', '.join(names)}")
+        _write(f"  {kind}: {', '.join(names)}\n")
 
 
 def _show_text(result: language.Formatted | language.Card) -> None:
-    print(result.text, end="")
+    _write(result.text)
+
+
+def _write(text: str) -> None:
+    """Kestrel text is UTF-8 in any locale, so that it can be piped to a file."""
+    sys.stdout.buffer.write(text.encode())
