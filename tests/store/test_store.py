@@ -144,3 +144,12 @@ def test_ctrl_c_leaves_nothing_half_written(store):
         raise KeyboardInterrupt
     assert (store.keys(NOTE), store.entries(NOTE, "log")) == ([], [])
     assert store.put(NOTE, "a", "other")
+
+
+def test_a_full_database_undoes_the_whole_step(store):
+    store.put(NOTE, "a", "true")
+    store._connect().execute("PRAGMA max_page_count = 12")
+    with pytest.raises(Unavailable, match="disk is full"), store.transaction():
+        store.put(NOTE, "b", "small")
+        store.put(NOTE, "c", "large" * 100_000)
+    assert store.keys(NOTE) == ["a"]

@@ -34,7 +34,17 @@ def ratify(
 
 
 def _show_ledger(result: trust.Ledger) -> None:
-    figures = ("n", "correct", "wrong", "refused", "reliability", "t2_precision", "theta")
+    figures = (
+        "n",
+        "correct",
+        "wrong",
+        "refused",
+        "t2_verified",
+        "t2_agrees_gold",
+        "reliability",
+        "t2_precision",
+        "theta",
+    )
     rows = (
         (f"{each.lane}/{each.skill}", *(getattr(each, name) for name in figures), f"{each.status}: {each.reason}")
         for each in result.classes

@@ -48,7 +48,7 @@ def _linear(relation: Relation, known: Mapping[str, Fraction]) -> Row | None:
         terms.append((unknowns[0] if unknowns else None, scale))
     else:
         raise _no_answer(f"{relation.kind!r} is neither a sum nor a product")
-    return _collected((None, each * known[name]) if name in known else (name, each) for name, each in terms)
+    return _collected((None, each * known[str(name)]) if name in known else (name, each) for name, each in terms)
 
 
 def _settled(rows: Iterable[tuple[Relation, Row]]) -> dict[str, Fraction]:
