@@ -7,6 +7,7 @@ from tiercel.base.clock import DAY, HOUR, duration_text, parse_duration, to_date
 from tiercel.base.errors import BadInput
 from tiercel.market.calendar import Calendar
 from tiercel.market.rows import BAR, Hours, Ints, Mask, Rows, is_broadcast
+from tiercel.market.tape.days import merge
 from tiercel.market.tape.findings import Findings, counted
 from tiercel.market.tape.options import BarStamp, TapeOptions
 from tiercel.market.tape.reading import Reading
@@ -24,11 +25,14 @@ def gaps_to_next(rows: Rows) -> Ints:
 
 def bar_length(reading: Reading, options: TapeOptions, findings: Findings) -> int:
     """Of the bars whose length the file does not state; 0 if there are none. A day or more is DAY."""
-    if is_broadcast(reading.lengths) and reading.lengths[0] == DAY:
+    stated = reading.lengths[:1] if is_broadcast(reading.lengths) else reading.lengths
+    if (stated > DAY + HOUR).any():
+        findings.need("long-bars", "the bars last longer than a day", "Use daily or shorter bars.")
+    if len(stated) and (stated == DAY).all():
         return DAY
-    if not (unstated := _unstated(reading)).any():
+    if not (reading.rows.kind == BAR).any() or not (unstated := _unstated(reading)).any():
         return 0
-    bars = reading.rows.take(unstated)
+    bars = merge([reading.rows.take(unstated)])
     gaps = gaps_to_next(bars)
     lengths, counts = np.unique(gaps[gaps > 0], return_counts=True)
     commonest = int(lengths[counts.argmax()]) if len(lengths) else 0

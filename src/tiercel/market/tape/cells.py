@@ -60,7 +60,7 @@ class Cells:
             note &= ~text.str.contains(r"^\s*\d").to_numpy()
             if note.any():
                 self.findings.assume(f"passed over {counted(int(note.sum()), 'row')} of notes")
-            self.findings.flag("bad-time", bad & ~note, self.table.lines, lambda i: _bad_time(text[i], stamps))
+            self.findings.flag("bad-time", bad & ~note, self.table.lines, lambda i: _bad_time(text[i]))
         return Stamps(stamps.values, stamps.zone or zone_in(cells.name))
 
     def _time_cells(self) -> pl.Series:
@@ -112,7 +112,7 @@ class Cells:
     def flag_stale(self, ts: Ints) -> None:
         """A recorder that polls a closed or frozen feed writes down an earlier day's quotes."""
         fetched = self.stamps(self["fetched"]).values
-        stale = (ts != NO_TIME) & (fetched != NO_TIME) & (fetched - ts > 12 * HOUR) & (fetched // DAY > ts // DAY)
+        stale = (ts != NO_TIME) & (fetched != NO_TIME) & (fetched - ts > 6 * HOUR) & (fetched // DAY > ts // DAY)
 
         def describe(i: int) -> str:
             return (
@@ -123,7 +123,7 @@ class Cells:
         self.findings.flag("stale-quotes", stale, self.table.lines, describe)
 
 
-def _bad_time(cell: str, stamps: Stamps) -> str:
+def _bad_time(cell: str) -> str:
     if not cell.strip():
         return "the row has no time"
-    return f"{quoted(cell)} is not a date and time{' with a zone' if stamps.zone else ''} like those of the other rows"
+    return f"{quoted(cell)} is not a real date and time in the form that the other rows have"

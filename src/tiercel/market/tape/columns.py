@@ -14,6 +14,7 @@ _ALIASES = {
     "date": "date day tradedate quotedate dtyyyymmdd",
     "time": "time localtime",
     "end": "barend",
+    "last_moment": "closetime",
     "fetched": "fetchedat",
     "kind": "kind",
     "symbol": "symbol ticker sym optionsymbol contractsymbol instrument pair",

@@ -10,7 +10,7 @@ from tiercel.base.clock import HOUR
 from tiercel.base.fixed import to_text
 from tiercel.market.rows import BAR, NO_PRICE, QUOTE, TRADE, Ints, Mask, Rows, is_broadcast
 from tiercel.market.tape.findings import Findings, Lines, counted
-from tiercel.market.tape.reading import Reading
+from tiercel.market.tape.reading import OHLC, Reading, extremes
 
 # A lost decimal point multiplies a price by ten or more. No split is as large as BEYOND_ANY_SPLIT.
 LEAP = 8
@@ -19,19 +19,29 @@ _OVERNIGHT = 6 * HOUR
 _NEIGHBOURS = 50
 
 
-def flag_damage(reading: Reading, options: Mask, findings: Findings) -> None:
-    """`options` marks the symbols that are options, whose prices may rightly leap."""
+def without_damage(reading: Reading, is_option: Mask, findings: Findings) -> Reading:
+    """Flag what is wrong, and drop every row that is flagged. `is_option` marks symbols whose prices may leap."""
     rows, lines = reading.rows, reading.lines
-    for places in _by_symbol(rows, ~options):
-        for name in ("bid", "ask", "close", "open", "high", "low"):
-            _flag_leaps(name, getattr(rows, name), places, reading, findings)
+    spikes = [
+        spike
+        for places in _by_symbol(rows, ~is_option)
+        for name in ("bid", "ask", *OHLC)
+        if (spike := _spikes(name, places, reading))
+    ]
+    if spikes:
+        spiked = np.concatenate([found for found, _ in spikes])
+        _, message = min(spikes, key=lambda spike: int(spike[0].min()))
+        findings.flag("price-spike", np.ones(len(spiked), np.bool_), spiked, lambda i: message)
     if not (is_broadcast(rows.kind) and rows.kind[0] == QUOTE):
         _flag_impossible(rows, lines, findings)
+    if len(findings.bad_lines):
+        reading = reading.keep(~np.isin(lines, findings.bad_lines))
+    return _without_repeats(reading, findings)
 
 
 def _flag_impossible(rows: Rows, lines: Lines, findings: Findings) -> None:
     def bar(i: int) -> str:
-        return ", ".join(f"{name} {to_text(int(getattr(rows, name)[i]))}" for name in ("open", "high", "low", "close"))
+        return ", ".join(f"{name} {to_text(int(getattr(rows, name)[i]))}" for name in OHLC)
 
     bars = rows.kind == BAR
     top, bottom = np.maximum(rows.open, rows.close), np.minimum(rows.open, rows.close)
@@ -53,29 +63,28 @@ def _by_symbol(rows: Rows, wanted: Mask) -> Iterator[slice | NDArray[np.intp]]:
     yield from np.split(places[order], np.flatnonzero(np.diff(codes[order])) + 1)
 
 
-def _flag_leaps(
-    name: str, column: Ints, places: slice | NDArray[np.intp], reading: Reading, findings: Findings
-) -> None:
-    if is_broadcast(column) or not len(prices := column[places]) or int(prices.max()) < LEAP * int(prices.min()):
-        return
+def _spikes(name: str, places: slice | NDArray[np.intp], reading: Reading) -> tuple[Lines, str] | None:
+    """The lines on which one of a symbol's prices is absurd, and what to say of the first."""
+    column = getattr(reading.rows, name)
+    if is_broadcast(column):
+        return None
+    prices = column[places]
+    highest, lowest = extremes([prices], [prices])
+    if highest < LEAP * lowest or not highest:
+        return None
     priced = prices != NO_PRICE
-    prices = prices[priced]
-    if not len(prices) or int(prices.max()) < LEAP * int(prices.min()):
-        return
+    prices, lines = prices[priced], reading.lines[places][priced]
     usual = pl.Series(prices).rolling_median(2 * _NEIGHBOURS + 1, center=True, min_samples=1).to_numpy(writable=True)
     bad = _leaps(prices, usual, reading.rows.ts[places][priced])
     if name in ("bid", "ask"):
         # A side may be a stub, far from the market. Only a slip of the decimal point is damage there.
         decades = np.log10(prices / usual)
         bad &= np.abs(decades - np.rint(decades)) < 0.02
-
-    def describe(i: int) -> str:
-        return (
-            f"{name} is {to_text(int(prices[i]))} where the prices around it are near {to_text(int(usual[i]))}, "
-            "as when a decimal point is lost"
-        )
-
-    findings.flag("price-spike", bad, reading.lines[places][priced], describe)
+    if not bad.any():
+        return None
+    first = np.flatnonzero(bad)[lines[bad].argmin()]
+    price, near = to_text(int(prices[first])), to_text(int(usual[first]))
+    return lines[bad], f"{name} is {price} where the prices around it are near {near}, as when a decimal point is lost"
 
 
 def _leaps(prices: Ints, usual: NDArray[np.float64], ts: Ints) -> Mask:
@@ -113,9 +122,9 @@ def repeated_bars(rows: Rows) -> tuple[Mask, Mask]:
     return bars & ~first.to_numpy(), bars & (versions.to_numpy() > 1)
 
 
-def without_repeats(reading: Reading, findings: Findings) -> Reading:
+def _without_repeats(reading: Reading, findings: Findings) -> Reading:
     copies, rivals = repeated_bars(reading.rows)
     findings.flag("repeated-bar", rivals, reading.lines, lambda i: "another bar has this time but other values")
     if (copies & ~rivals).any():
         findings.assume(f"passed over {counted(int((copies & ~rivals).sum()), 'bar')} written twice")
-    return reading.take(~(copies | rivals)) if (copies | rivals).any() else reading
+    return reading.keep(~(copies | rivals))

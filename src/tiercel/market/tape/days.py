@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tiercel.base.canonical import canonical_bytes
 from tiercel.market.instruments import Instruments
-from tiercel.market.rows import QUOTE, Day, Hours, Row, Rows, is_broadcast
+from tiercel.market.rows import QUOTE, Day, Hours, Mask, Row, Rows, Selection, is_broadcast
 
 
 def concatenate(parts: Sequence[Rows]) -> Rows:
@@ -42,6 +42,16 @@ def merge(parts: Sequence[Rows]) -> Rows:
     """By stamp, and then in the order given."""
     rows = concatenate(parts)
     return rows if is_rising(rows.ts) else rows.take(np.argsort(rows.ts, kind="stable"))
+
+
+def interleave(parts: list[tuple[Rows, Mask]]) -> tuple[Rows, Selection]:
+    """The chosen rows of each part in the file's order, and where in the file each comes from."""
+    parts = [(rows, mask) for rows, mask in parts if mask.any()] or parts[:1]
+    if len(parts) == 1 and parts[0][1].all():
+        return parts[0][0], slice(None)
+    source = np.concatenate([np.flatnonzero(mask) for _, mask in parts])
+    order = np.argsort(source, kind="stable")
+    return concatenate([rows.take(mask) for rows, mask in parts]).take(order), source[order]
 
 
 def is_rising(ts: NDArray[np.int64]) -> bool:

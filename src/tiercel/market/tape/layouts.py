@@ -38,13 +38,14 @@ _HEADED = (
     Layout("option chain snapshots", r"(?=.*quote_ts)(?=.*fetched_at_et).*", zone=NEW_YORK),
     Layout("MetaTrader 5 ticks", r"(?=.*<bid>)(?=.*<ask>).*", blank_is_unchanged=True),
     Layout("MetaTrader 5 bars", r".*<tickvol>.*"),
+    Layout("Binance klines", r"open_time\|.*\|close_time\|.*"),
     Layout("Dukascopy", r"(gmt|local) time\|.*", date_order="dmy"),
     Layout("Interactive Brokers bars", r".*\|barcount.*"),
     Layout("Alpaca bars", r".*\|trade_count.*"),
     Layout("Yahoo bars", r".*(adj close|stock splits).*|price\|close\|.*"),
 )
 _BARE = (
-    Layout("Binance klines", rf"{_EPOCH}{_BAR}{_NUMBER}\|{_EPOCH}({_NUMBER}){{5}}", f"ts {_OHLCV}"),
+    Layout("Binance klines", rf"{_EPOCH}{_BAR}{_NUMBER}\|{_EPOCH}({_NUMBER}){{5}}", f"ts {_OHLCV} close_time"),
     Layout("Binance aggregate trades", rf"\d+({_NUMBER}){{4}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - - ts"),
     Layout("Binance trades", rf"\d+({_NUMBER}){{3}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - ts"),
     Layout("HistData bars", rf"{_COMPACT}{_BAR}\|0", "ts open high low close", file_name="dat_", zone="UTC-5"),
@@ -58,6 +59,7 @@ _BARE = (
     Layout(
         "TrueFX ticks", rf"[a-z]{{3}}/[a-z]{{3}}\|\d{{8}} [0-9:.]+({_NUMBER}){{2}}", "symbol ts bid ask", zone="UTC"
     ),
+    Layout("MetaTrader bars", rf"\d{{4}}\.\d\d\.\d\d\|[0-9:]+{_BAR}{_NUMBER}", f"date time {_OHLCV}"),
     Layout("bars with no header", rf"({_DATE}|\d{{8}})\|\d\d?:[0-9:]+{_BAR}({_NUMBER}){{0,3}}", f"date time {_OHLCV}"),
     Layout("bars with no header", rf"({_DATE}[^|]*|\d{{8}}){_BAR}({_NUMBER}){{0,2}}", f"ts {_OHLCV}"),
 )

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
@@ -12,12 +13,13 @@ from tiercel.base.clock import DAY, MILLISECOND, MINUTE, SECOND
 from tiercel.base.errors import BadInput
 from tiercel.base.fixed import SCALE
 from tiercel.market.occ import occ_symbol
-from tiercel.market.rows import BAR, QUOTE, TRADE, Rows
+from tiercel.market.rows import BAR, QUOTE, TRADE, Ints, Rows
 from tiercel.market.tape.columns import NEW_YORK
+from tiercel.market.tape.days import concatenate
 from tiercel.market.tape.findings import Findings, counted, not_a_tape, quoted
 from tiercel.market.tape.grid import Grid
 from tiercel.market.tape.numbers import Numbers
-from tiercel.market.tape.reading import OTHER, Reading, carry_sides, every, extremes
+from tiercel.market.tape.reading import OHLC, OTHER, Reading, carry_sides, every, extremes
 from tiercel.market.tape.stamps import NO_TIME
 
 _MEMBER = re.compile(
@@ -32,7 +34,6 @@ _SECURITIES = {
     "index": ("America/Chicago", SCALE),
 }
 _MONTH_CODES = "FGHJKMNQUVXZ"
-_OHLC = ("open", "high", "low", "close")
 
 
 def is_lean(name: str) -> bool:
@@ -59,16 +60,23 @@ def read_lean(files: dict[str, bytes], path: PurePath, findings: Findings) -> Re
     ts = np.where(timed, midnight[member] + np.rint(np.where(timed, since, 0) * MILLISECOND).astype(np.int64), NO_TIME)
     if "tick" in what and frame.width in (6, 8):
         columns["kind"] = _unless_suspicious(columns["kind"], frame[:, -1], findings)
-    rows = Rows.from_columns(tuple(_symbol(parts, path) for parts in named), ts, symbol=member, **columns)
+    rows = Rows.from_columns(
+        tuple(_symbol(parts, path) for parts in named), ts, symbol=member if named[1:] else 0, **columns
+    )
     return Reading(
         format=f"Lean {what.replace('_', ' ')}",
-        rows=carry_sides(rows) if "tick" in what and len(named) == 1 else rows,
+        rows=_carried(rows, member) if "tick" in what and "quote" in what else rows,
         lines=lines,
         count=len(lines),
         lengths=every(len(lines), 0 if "tick" in what else MINUTE if "minute" in what else SECOND),
         zone=zone,
         extremes=span,
     )
+
+
+def _carried(rows: Rows, member: Ints) -> Rows:
+    edges = [0, *(np.flatnonzero(np.diff(member)) + 1), len(rows)]
+    return concatenate([carry_sides(rows.take(slice(*span))) for span in pairwise(edges)])
 
 
 def _parts(name: str) -> re.Match[str] | None:
@@ -112,7 +120,7 @@ def _columns(
         case (True, True, width) if width >= 5:
             return quote(1, 3), None
         case (True, False, width) if width >= 3:
-            return {"kind": TRADE, **dict.fromkeys(_OHLC, price(1, "price")), "volume": size(2)}, None
+            return {"kind": TRADE, **dict.fromkeys(OHLC, price(1, "price")), "volume": size(2)}, None
         case (False, True, 11):
             columns = quote(4, 9)
             # Lean gives currencies no sizes, and writes 0.
@@ -120,7 +128,7 @@ def _columns(
                 del columns["bid_size"], columns["ask_size"]
             return columns, extremes([price(7, "ask high")], [price(3, "bid low")])
         case (False, False, width) if width >= 6:
-            return {"kind": BAR, **{name: price(i, name) for i, name in enumerate(_OHLC, 1)}, "volume": size(5)}, None
+            return {"kind": BAR, **{name: price(i, name) for i, name in enumerate(OHLC, 1)}, "volume": size(5)}, None
     raise not_a_tape(f"Lean's {what.replace('_', ' ')} data does not have {frame.width} columns")
 
 

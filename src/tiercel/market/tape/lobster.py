@@ -15,7 +15,7 @@ from tiercel.market.tape.findings import Findings, quoted
 from tiercel.market.tape.grid import Grid
 from tiercel.market.tape.numbers import Numbers
 from tiercel.market.tape.options import TapeOptions
-from tiercel.market.tape.reading import OTHER, Reading, every, extremes
+from tiercel.market.tape.reading import OHLC, OTHER, Reading, every, extremes
 from tiercel.market.tape.stamps import NO_TIME, read_stamps
 from tiercel.market.tape.symbols import unstated_symbol
 
@@ -46,7 +46,7 @@ def read_lobster(grid: Grid, path: PurePath, options: TapeOptions, findings: Fin
         ts,
         kind=np.where(frame["1"].is_in(_EXECUTIONS).fill_null(False).to_numpy(), TRADE, OTHER),
         volume=numbers.sizes(frame["3"].alias("size")),
-        **dict.fromkeys(("open", "high", "low", "close"), price),
+        **dict.fromkeys(OHLC, price),
     )
     return Reading(
         format="LOBSTER messages",

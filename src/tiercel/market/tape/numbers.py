@@ -118,14 +118,16 @@ def _fixed(values: Floats, unit: int) -> Ints:
     return fixed
 
 
-def without_float32_noise(prices: Ints) -> Ints | None:
-    """566.2100219726562 is how 566.21 comes out of a 32-bit float. None if these prices did not."""
-    for part in (prices[:64], prices):
+def has_float32_noise(columns: list[Ints]) -> bool:
+    """566.2100219726562 is how 566.21 comes out of a 32-bit float."""
+    for part in [column[:64] for column in columns] + columns:
         if (np.abs((part / SCALE).astype(np.float32).astype(np.float64) * SCALE - part) > 0.51).any():
-            return None
-    # True binary fractions, such as a bond's 256ths, are floats with no noise in them.
-    if (prices % (SCALE // 256) == 0).all() or (prices % 1000 == 0).all():
-        return None
+            return False
+    # A bond's 256ths are floats with no noise in them, and a tiny price is close to some float by chance.
+    return any(((one % (SCALE // 256) > 0) & (one % 100 > 0) & (one > SCALE // 4)).any() for one in columns)
+
+
+def without_float32_noise(prices: Ints) -> Ints:
     return _fixed(pl.Series(prices / SCALE).cast(pl.Float32).cast(pl.String).cast(pl.Float64).to_numpy(), SCALE)
 
 

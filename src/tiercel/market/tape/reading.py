@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, structs
 
-from tiercel.market.rows import NO_PRICE, QUOTE, Ints, Rows, Selection, select
+from tiercel.market.rows import NO_PRICE, QUOTE, Ints, Mask, Rows, Selection, is_broadcast, select
 from tiercel.market.tape.findings import Lines
 from tiercel.market.tape.options import BarStamp
 
 # The kind of a row that counts as part of its file but holds no price to trade on, such as open interest.
 OTHER = 255
-NO_SYMBOL = "UNKNOWN"
+OHLC = ("open", "high", "low", "close")
+NO_SYMBOL = "NONAME"
 
 
 class Reading(Struct, frozen=True, kw_only=True):
@@ -37,6 +38,9 @@ class Reading(Struct, frozen=True, kw_only=True):
         rows = self.rows.take(which)
         return structs.replace(self, rows=rows, lines=self.lines[which], lengths=select(self.lengths, which, len(rows)))
 
+    def keep(self, wanted: Mask) -> "Reading":
+        return self if wanted.all() else self.take(wanted)
+
     def with_columns(self, **columns: Any) -> "Reading":
         return structs.replace(self, rows=structs.replace(self.rows, **columns))
 
@@ -47,6 +51,7 @@ def every(count: int, length: int = 0) -> Ints:
 
 def extremes(highs: list[Ints], lows: list[Ints]) -> tuple[int, int]:
     """NO_PRICE where there is none."""
+    highs, lows = ([column[:1] if is_broadcast(column) else column for column in side] for side in (highs, lows))
     lowest = [int(column.min()) or int(column[column > 0].min()) for column in lows if column.max(initial=0) > 0]
     return max((int(column.max(initial=0)) for column in highs), default=NO_PRICE), min(lowest, default=NO_PRICE)
 

@@ -20,8 +20,8 @@ _DECODER = msgspec.json.Decoder(float_hook=str)
 
 
 def is_json(data: bytes) -> bool:
-    head = data[:200].replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
-    return bool(re.match(rb'\s*(\[\s*)?\{\s*"', head))
+    head = data[:2000].replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
+    return bool(re.match(rb'\s*(\[\s*)*\{\s*"', head))
 
 
 def table_of_json(data: bytes, findings: Findings) -> Table:

@@ -10,8 +10,10 @@ from tiercel.base.errors import BadInput
 from tiercel.market.rows import Hours, Rows
 from tiercel.market.tape.findings import Findings, Problem, counted
 from tiercel.market.tape.options import TapeOptions
-from tiercel.market.tape.recording import Recorder, Summary, mixed_calendars
+from tiercel.market.tape.overlap import first_clash, overlaps
+from tiercel.market.tape.recording import Recorder, mixed_calendars
 from tiercel.market.tape.sources import Frame, Sources, expand
+from tiercel.market.tape.summary import Summary
 
 _ERRORS_SHOWN = 20
 # Faults of a whole file. Among other files, such a one can be skipped like a bad row.
@@ -30,6 +32,22 @@ class Survey:
             summary, rows = self._read(number)
             self.summaries.append(summary)
             yield rows
+        self._compare_overlaps()
+
+    def _compare_overlaps(self) -> None:
+        compared = set()
+        for one, other, symbol, in_bars in overlaps([summary.spans for summary in self.summaries]):
+            if (one, other) in compared:
+                continue
+            findings, name = self.summaries[other].findings, Path(self._name(one)).name
+            if not in_bars:
+                findings.assume(f"another file has {symbol} for the same time; both are replayed, and both count")
+                continue
+            compared.add((one, other))
+            if clash := first_clash(self.read_again(one), self.read_again(other)):
+                hint = "Leave one of them out. If they are of different symbols, put each symbol in its file's name."
+                findings.need("files-disagree", f"{name} has a different bar of {clash[0]} at {iso(clash[1])}", hint)
+                return
 
     def read_again(self, number: int) -> Rows:
         if _version(self.sources[number]) != self._versions[number]:
@@ -88,14 +106,11 @@ class Survey:
             said.append(f"skipped as damaged: {self._skipped()}")
         return tuple(said)
 
-    def skipped_rows(self) -> int:
-        return sum(problem.rows for problem in self.problems())
-
     def _skipped(self) -> str:
         counts = {
             "row": sum(len(summary.findings.bad_lines) for summary in self.summaries),
             "day": len({hours.date for summary in self.summaries for hours in summary.holed}),
-            "file": sum(summary.format == "unreadable" for summary in self.summaries),
+            "file": sum(summary.format is None for summary in self.summaries),
         }
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 

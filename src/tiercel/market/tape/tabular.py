@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from tiercel.base.clock import SECOND
+from tiercel.market.calendar import ALWAYS
 from tiercel.market.occ import parse_occ
 from tiercel.market.rows import BAR, NO_PRICE, NO_SIZE, QUOTE, TRADE, Ints, Mask, Rows, select
 from tiercel.market.tape.cells import Cells
-from tiercel.market.tape.days import concatenate
+from tiercel.market.tape.days import interleave
 from tiercel.market.tape.findings import Findings, counted, not_a_tape, quoted
 from tiercel.market.tape.options import TapeOptions
-from tiercel.market.tape.reading import OTHER, Reading, carry_sides, every
+from tiercel.market.tape.reading import OHLC, OTHER, Reading, carry_sides, every
 from tiercel.market.tape.stamps import NO_TIME
 from tiercel.market.tape.symbols import Codes
 from tiercel.market.tape.table import Table
 
-OHLC = ("open", "high", "low", "close")
 _KINDS = {"QUOTE": QUOTE, "TRADE": TRADE, "BAR": BAR}
 
 Columns = dict[str, Any]
@@ -44,7 +45,7 @@ def read_table(table: Table, path: PurePath, options: TapeOptions, findings: Fin
         findings.assume(f"passed over {counted(int(idle.sum()), 'row')} with no prices")
         shapes[OTHER], masks[OTHER] = {}, idle
     parts += [(Rows.from_columns(names, ts, symbol=codes, kind=kind, **shapes[kind]), masks[kind]) for kind in shapes]
-    rows, source = _interleave([(rows, mask & used) for rows, mask in parts])
+    rows, source = interleave([(rows, mask & used) for rows, mask in parts])
     layout = table.layout
     return Reading(
         format=layout.name,
@@ -55,7 +56,7 @@ def read_table(table: Table, path: PurePath, options: TapeOptions, findings: Fin
         zone=stamps.zone,
         usual_zone=layout.zone,
         bar_stamp=layout.bar_stamp,
-        calendar=table.calendar,
+        calendar=table.calendar or (ALWAYS if layout.name.startswith("Binance") else None),
     )
 
 
@@ -131,22 +132,16 @@ def _spots(cells: Cells, ts: Ints, names: tuple[str, ...], codes: Codes) -> tupl
 
 
 def _lengths(cells: Cells, ts: Ints) -> Ints:
+    if "last_moment" in cells and cells.table.layout.name == "Binance klines":
+        # Binance ends a minute at 59.999 seconds.
+        last = cells.stamps(cells["last_moment"]).values
+        return np.where(last > ts, (last - ts) // SECOND * SECOND + SECOND, 0)
     if "end" not in cells:
         return every(len(ts))
     end = cells.stamps(cells["end"]).values
     stated = cells["end"].is_not_null().to_numpy()
     cells.findings.flag("bad-time", stated & (end <= ts), cells.table.lines, lambda i: "bar_end is not a time after ts")
     return np.where(stated & (end > ts), end - ts, 0)
-
-
-def _interleave(parts: list[tuple[Rows, Mask]]) -> tuple[Rows, Any]:
-    """The chosen rows of each part in the file's order, and where in the file each comes from."""
-    parts = [(rows, mask) for rows, mask in parts if mask.any()] or parts[:1]
-    if len(parts) == 1 and parts[0][1].all():
-        return parts[0][0], slice(None)
-    source = np.concatenate([np.flatnonzero(mask) for _, mask in parts])
-    order = np.argsort(source, kind="stable")
-    return concatenate([rows.take(mask) for rows, mask in parts]).take(order), source[order]
 
 
 def _prices(columns: Columns) -> list[Ints]:

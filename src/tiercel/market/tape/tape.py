@@ -9,9 +9,9 @@ from typing import Any
 
 from tiercel.base.errors import BadInput
 from tiercel.market.rows import Day, Hours, Row, Rows, is_broadcast
-from tiercel.market.tape.damage import repeated_bars
 from tiercel.market.tape.days import closing_spots, in_session, make_day, merge
 from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.overlap import once_each
 from tiercel.market.tape.sources import Sources
 from tiercel.market.tape.survey import Survey
 
@@ -61,7 +61,7 @@ class Tape:
 
     def rows(self) -> Rows:
         """Every sound row at once, those outside the sessions included."""
-        rows = _once_each(merge([self._rows(number) for number in range(len(self._survey.summaries))]))
+        rows = once_each(merge([self._rows(number) for number in range(len(self._survey.summaries))]))
         for hours in (hours for summary in self._survey.summaries for hours in summary.holed):
             began = rows.start + rows.ts * (rows.start == 0)
             rows = rows.take((began < hours.open) | (began >= hours.close))
@@ -71,7 +71,7 @@ class Tape:
         hours, files = self._hours[date], self._files[date]
         self._make_room(files)
         rows = merge([in_session(self._rows(number), hours) for number in files])
-        day = make_day(hours, _once_each(rows) if files[1:] else rows, self._survey.recorder.instruments, prior_close)
+        day = make_day(hours, once_each(rows) if files[1:] else rows, self._survey.recorder.instruments, prior_close)
         self._closes[date] = closing_spots(day)
         return day
 
@@ -99,9 +99,3 @@ class Tape:
         """Another process reads the files for itself."""
         kept = {number: rows for number, rows in self._kept.items() if number not in self._sizes}
         return self.__dict__ | {"_kept": kept, "_sizes": {}}
-
-
-def _once_each(rows: Rows) -> Rows:
-    """Downloads that overlap hold some bars twice."""
-    copies, _ = repeated_bars(rows)
-    return rows.take(~copies) if copies.any() else rows

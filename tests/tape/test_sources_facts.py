@@ -1,0 +1,60 @@
+"""Every public sample gives the rows, times, high and low that its SOURCES.md lists."""
+
+import re
+from decimal import Decimal
+
+import pytest
+
+from tiercel.market.tape.options import TapeOptions
+from tiercel.operations.tape import tape_info
+
+FACTS = re.compile(
+    r"\*\*(\S+/[^*]+)\*\*\n(?:- .*\n)*?- Facts: (\d+) (?:data )?rows; (.+?) to (.+?) (UTC|as written)[^;]*; "
+    r"high ([\d.]+\d); low ([\d.]+\d)"
+)
+DAMAGED = {
+    "fx/EURUSD_M1_damaged_prices.csv": ["price-spike"],
+    "options_spy_0dte/SPY_2026-07-08.csv.gz": ["stale-quotes"],
+    "options_spy_0dte/SPY_2026-07-23.csv.gz": ["hole"],
+}
+# The file names no zone, and the list reads it as UTC.
+OPTIONS = {"bars_long/BTC-PERP_1min_2022-01.csv.gz": TapeOptions(tz="UTC")}
+LARGE = 100_000
+
+
+def listed(market):
+    """Each file's rows, first, last, high and low, with a Z on times in UTC."""
+    text, facts = (market / "SOURCES.md").read_text(), {}
+    for name, rows, first, last, zone, high, low in FACTS.findall(text):
+        scale = -4 if name.startswith("lobster") else 0
+        mark = "Z" * (zone == "UTC")
+        facts[name] = rows, first + mark, last + mark, Decimal(high).scaleb(scale), Decimal(low).scaleb(scale)
+    for cells in (line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("| ")):
+        for ending, folder, at in ((".csv.gz", "options_spy_0dte", 1), (".zip", "lean", 2), (".dbn", "databento", 3)):
+            if ending in cells[0]:
+                first, last, high, low = cells[max(at + 1, 3) :][:4]
+                facts[f"{folder}/{cells[0]}"] = cells[at], first + "Z", last + "Z", high, low
+    return facts
+
+
+def comparable(rows, first, last, high, low):
+    times = [None if t in (None, "-Z") else re.sub(r"(\.\d*?)0+$", r"\1", t.replace(" ", "T")) for t in (first, last)]
+    return int(rows), *times, *(None if p in (None, "-") else f"{float(p):.10g}" for p in (high, low))
+
+
+def test_the_list_covers_every_sample(data):
+    market = data / "market"
+    files = {str(path.relative_to(market)) for path in market.glob("*/**/*") if path.is_file()}
+    unlisted = {name for name in files - listed(market).keys() if not name.startswith(("broker_", "binance/doc_"))}
+    assert unlisted == {"ibkr_bars/AAPL_hand_edited_bad_dates.csv"}
+
+
+@pytest.mark.parametrize("large", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_info_matches_the_list(data, large):
+    market = data / "market"
+    facts = {name: row for name, row in listed(market).items() if ((market / name).stat().st_size > LARGE) == large}
+    infos = {name: tape_info(market / name, OPTIONS.get(name)) for name in facts}
+    got = {name: comparable(info.rows, info.first, info.last, info.high, info.low) for name, info in infos.items()}
+    assert got == {name: comparable(*row) for name, row in facts.items()}
+    damage = {name: [problem.code for problem in info.problems] for name, info in infos.items() if info.problems}
+    assert damage == {name: codes for name, codes in DAMAGED.items() if name in facts}
