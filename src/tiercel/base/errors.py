@@ -24,12 +24,13 @@ class TiercelError(Exception):
         self.code, self.message, self.hint = code, message, hint
         self.file, self.line, self.column = file, line, column
         # Further faults in the same input, so that one round mends them all.
-        self.others = tuple(others)
+        self.others: tuple[TiercelError, ...] = tuple(others)
 
     def in_file(self, file: str) -> Self:
         """Name the file, where the code that raised saw only text."""
-        for error in (self, *self.others):
-            error.file = error.file or file
+        self.file = self.file or file
+        for other in self.others:
+            other.in_file(file)
         return self
 
     def as_dict(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The `tiercel` command. A command's module is imported only when it is run, so that start-up stays quick."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -109,4 +110,9 @@ def _typed(error: Exception) -> TiercelError:
 
 
 def main() -> None:
+    # The same bytes in any locale. Nothing here needs BLAS, whose idle threads only slow start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     sys.exit(invoke(sys.argv[1:]))

@@ -1,0 +1,224 @@
+"""One run of the engine: a day, or under `carry` a sequence of days.
+
+There is one semantics, `Roster.step`. The drivers here differ only in which events and actors they can prove
+it need not see.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from itertools import groupby
+from operator import attrgetter
+
+from tiercel.base.clock import MINUTE, NEVER
+from tiercel.engine import bus, settlement
+from tiercel.engine.account import Account, snapshot
+from tiercel.engine.actions import Restatement
+from tiercel.engine.desk import Desk
+from tiercel.engine.orders import State
+from tiercel.engine.plan import Stage
+from tiercel.engine.roster import Roster
+from tiercel.engine.scanner import Scanner
+from tiercel.engine.sentry import Sentry
+from tiercel.engine.settings import Settings
+from tiercel.engine.tripwire import Actor, Tripwire
+from tiercel.lang import syntax
+from tiercel.lang.printer import to_text
+from tiercel.market.actions import Action
+from tiercel.market.columns import Columns, Replay
+from tiercel.market.feed import Feed
+from tiercel.market.pricing import PRICE_MODEL
+from tiercel.market.rows import Day, Row
+from tiercel.market.series import Series
+from tiercel.market.view import Listing, Market
+
+BRIEFING = 5 * MINUTE
+"""How long before the open the clock starts."""
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        config_id: str = "",
+        series: Mapping[str, Series] | None = None,
+        stepping: bool = False,
+    ) -> None:
+        """With `stepping`, every actor sees every event: the slow reference for the tripwires."""
+        self.settings, self._config_id, self._stepping = settings, config_id, stepping
+        self._series = {name.lower(): one for name, one in (series or {}).items()}
+        self._desk = Desk(settings, self._series)
+        self._roster = Roster(self._desk)
+        self.bus, self.views = self._desk.bus, self._roster.views
+        self.finished = False
+        """Whether the day has no event left."""
+        self._wires: Scanner | Sentry = Sentry()
+        self._feed = Feed(self._series)
+        self._events: Iterator[list[Row]] = iter(())
+        self._upcoming: list[Row] | None = None
+        self._digest = ""
+
+    @property
+    def now(self) -> int:
+        return self._desk.now
+
+    @property
+    def market(self) -> Market:
+        return self._desk.market
+
+    @property
+    def armed(self) -> syntax.Document:
+        return syntax.Document(tuple(self._roster.statements.values()))
+
+    @property
+    def deadline(self) -> int:
+        """On a live feed, when a timer next needs an event, even a heartbeat."""
+        return self._wires.deadline if isinstance(self._wires, Sentry) else NEVER
+
+    def account(self) -> Account:
+        return snapshot(self._desk, self._roster)
+
+    def open(self, day: Day | Columns, actions: Iterable[Action] = ()) -> None:
+        """Begin a day that is already whole. `actions` are those since the last close."""
+        columns = day if isinstance(day, Columns) else Columns(day, self._series)
+        if self._stepping or self.settings.carry:
+            self.open_live(columns.listing, actions)
+            self._events = (list(rows) for _, rows in groupby(columns.day.rows, attrgetter("ts")))
+            self._upcoming = next(self._events, None)
+        else:
+            self._desk.market = replay = Replay(columns)
+            self._wires = Scanner(replay)
+            self._begin_day(columns.listing)
+        self._digest = columns.day.digest
+
+    def open_live(self, listing: Listing, actions: Iterable[Action] = ()) -> None:
+        """Begin a day whose events will be given to `feed`."""
+        desk = self._desk
+        desk.market = self._feed
+        self._feed.begin_day(listing)
+        self._begin_day(listing)
+        for plan in desk.plans:
+            settlement.expire_options(plan, listing.hours.date - timedelta(days=1))
+        for action in actions:
+            for plan in desk.plans:
+                Restatement(action, plan).apply()
+            self._feed.restate(action.symbol, action.split, action.dividend)
+            for plan in desk.plans:
+                plan.exits.work()
+        for limit in self._roster.organisation.limits:
+            limit.begin_day()
+
+    def arm(self, document: syntax.Document, author: str = "owner") -> None:
+        """`document` has been linked and checked. It first acts at the next event."""
+        self._desk.emit(bus.Authored(self.now, author, to_text(document)))
+        self._roster.enrol(document)
+        self._trip_all()
+
+    def note(self, kind: str, text: str) -> None:
+        self._desk.emit(bus.Noted(self.now, kind, text))
+
+    def report(self, report: bus.Reported) -> None:
+        """Take a broker's word on an order. The plan answers at the next event."""
+        plan, order = next(
+            (plan, order) for plan in self._desk.plans for order in plan.orders.live if order.id == report.order
+        )
+        self._desk.emit(report)
+        if report.status == "filled":
+            plan.fill(order, report.qty, report.price, report.ts)
+        elif report.status == "amended":
+            order.standing = None
+        else:
+            plan.orders.move(order, State.CANCELLED)
+            plan.exits.stale = True
+        self._trip_all()
+
+    def command(self, command: bus.Commanded) -> None:
+        self._desk.emit(command)
+        self._desk.frozen = None if command.command == "resume" else command.reason
+        for plan in self._desk.plans if command.command != "resume" else ():
+            plan.entries.cancel(command.reason)
+            if command.command == "flatten":
+                plan.bar(command.reason)
+                if plan.stage is Stage.FIRED:
+                    plan.close_out("exit", command.reason)
+        self._trip_all()
+
+    def feed(self, rows: list[Row]) -> list[bus.Woke]:
+        """Take all the rows of one stamp, which is later than the last."""
+        self._feed.apply(rows)
+        self._desk.now = rows[0].ts
+        assert isinstance(self._wires, Sentry)
+        tripped = self._roster.actors if self._stepping else self._wires.tripped(rows)
+        return self._step(tripped) if tripped else []
+
+    def advance(self, until: int | None = None) -> list[bus.Woke]:
+        """Replay up to and including `until`, or the close, and stop early at an event that wakes the author."""
+        until = self.market.hours.close if until is None else min(until, self.market.hours.close)
+        woken = self._scan(self._wires, until) if isinstance(self._wires, Scanner) else self._read(until)
+        if not woken:
+            self._desk.now = max(self.now, until)
+        return woken
+
+    def close(self, last: bool = True, tape: str | None = None) -> None:
+        """Run out the day and settle. Positions are kept unless it is the `last`. A live run names its `tape`."""
+        while self.advance():
+            pass
+        desk, hours = self._desk, self.market.hours
+        for plan in desk.plans:
+            if last:
+                settlement.cancel_all(plan, "the close")
+            settlement.expire_options(plan, hours.date)
+            if last:
+                settlement.mark(plan, list(plan.holdings.legs.values()))
+            settlement.account_for(plan, last)
+        result = sum(plan.holdings.result(self.market) for plan in desk.plans)
+        desk.emit(bus.Closed(desk.now, hours.date, tape or self._digest, result))
+
+    def _begin_day(self, listing: Listing) -> None:
+        desk, hours = self._desk, listing.hours
+        desk.now, self.finished = max(desk.now, hours.open - BRIEFING), False
+        if not self.bus.events:
+            desk.emit(bus.Began(desk.now, bus.FORMAT, self._config_id, self.settings, PRICE_MODEL))
+        desk.emit(bus.Opened(desk.now, hours.date, hours.open, hours.close, hours.zone))
+        for plan in desk.plans:
+            plan.begin_day()
+        for alarm in self._roster.alarms.values():
+            alarm.rung = 0
+        self._trip_all()
+
+    def _scan(self, scanner: Scanner, until: int) -> list[bus.Woke]:
+        market, desk = self.market, self._desk
+        woken: list[bus.Woke] = []
+        assert isinstance(market, Replay)
+        last = bisect_right(market.stamps, until) - 1
+        while not woken and (tripped := scanner.jump(last)):
+            desk.now = market.now
+            woken = self._step(tripped)
+        if not woken and last > market.event:
+            market.move(last)
+        self.finished = market.event + 1 == len(market.stamps)
+        return woken
+
+    def _read(self, until: int) -> list[bus.Woke]:
+        woken: list[bus.Woke] = []
+        while not woken and self._upcoming and self._upcoming[0].ts <= until:
+            woken = self.feed(self._upcoming)
+            self._upcoming = next(self._events, None)
+        self.finished = self._upcoming is None
+        return woken
+
+    def _step(self, tripped: Iterable[Actor]) -> list[bus.Woke]:
+        roster = self._roster
+        for actor in roster.step(tripped):
+            if not self._stepping:
+                wire = Tripwire()
+                actor.watch(wire)
+                self._wires.lay(actor, wire)
+        woken, roster.woken = roster.woken, []
+        return woken
+
+    def _trip_all(self) -> None:
+        wire = Tripwire()
+        wire.next_event = True
+        for actor in self._roster.actors:
+            self._wires.lay(actor, wire)

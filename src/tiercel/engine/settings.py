@@ -1,0 +1,51 @@
+"""The owner's settings for a run. No Kestrel text can change them."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from tiercel.base.errors import BadInput
+
+FLOOR, EXPECTED, CEILING = "strict-cross-v1", "maker-fair-v1", "touch-v1"
+FILL_MODELS = (FLOOR, EXPECTED, CEILING)
+BROKER = "broker"
+"""In place of a fill model: fills are reported from outside."""
+
+DEFAULT_FEE = Decimal("0.65")
+_MOST = Decimal(10**12)
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    r_usd: Decimal = Decimal(1000)
+    fill: str = FLOOR
+    fee: Decimal = DEFAULT_FEE
+    """Dollars a contract. Shares and units are free."""
+    risk: Literal["worst", "stop"] = "worst"
+    seed: int = 0
+    latency: int = 0
+    carry: bool = False
+    budget: Decimal | None = None
+    """In R: a cap over all plans together."""
+    peg_interval: int = 0
+    """The least time between two moves of a pegged order."""
+
+    def __post_init__(self) -> None:
+        if not (self.r_usd.is_finite() and Decimal("0.01") <= self.r_usd < _MOST):
+            raise _bad(f"1R is {self.r_usd}", "Give --r-usd a positive number of dollars.")
+        if not (self.fee.is_finite() and 0 <= self.fee < _MOST):
+            raise _bad(f"the fee is {self.fee}", "Give --fees none, default, or dollars a contract.")
+        if self.budget is not None and not (self.budget.is_finite() and 0 < self.budget < _MOST):
+            raise _bad(f"the account's budget is {self.budget}R", "Give a positive number of R.")
+        if self.fill not in (*FILL_MODELS, BROKER):
+            raise _bad(f"there is no fill model {self.fill!r}", f"Give --fill one of {', '.join(FILL_MODELS)}.")
+        if self.risk not in ("worst", "stop"):
+            raise _bad(f"there is no risk mode {self.risk!r}", "Give --risk worst or --risk stop.")
+        if not 0 <= self.seed < 2**63:
+            raise _bad(f"the seed is {self.seed}", "Give --seed a whole number from 0 to 2**63 - 1.")
+        if not (0 <= self.latency < 2**60 and 0 <= self.peg_interval < 2**60):
+            raise _bad("a delay is negative or years long", "Give a duration such as 250ms.")
+
+
+def _bad(message: str, hint: str) -> BadInput:
+    return BadInput("bad-setting", message, hint)

@@ -1,0 +1,92 @@
+"""Statements that only watch: regimes, wakes and scans."""
+
+from tiercel.engine import bus
+from tiercel.engine.desk import Desk, Unsupported
+from tiercel.engine.scope import Scope
+from tiercel.engine.triggers import Signal, compile_trigger
+from tiercel.engine.tripwire import Actor, Tripwire
+from tiercel.lang import syntax
+from tiercel.lang.printer import to_text
+
+
+class Watcher(Actor):
+    """Triggers by name, all of which are always watched."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.signals: dict[str, Signal] = {}
+        self.scopes: dict[str, Scope] = {}
+
+    def add(self, name: str, trigger: syntax.Trigger, using: syntax.Using | None) -> None:
+        scope = Scope(self.desk, using)
+        self.signals[name], self.scopes[name] = compile_trigger(trigger, scope), scope
+        self.listens |= scope.listens
+
+    def remember(self) -> None:
+        for scope in self.scopes.values():
+            for memory in scope.memories:
+                memory.value()
+
+    def watch(self, wire: Tripwire) -> None:
+        for name, signal in self.signals.items():
+            signal.watch(wire)
+            for memory in self.scopes[name].memories:
+                memory.keep(wire)
+
+
+class Axis(Watcher):
+    """The first true tag holds, until an author sets one."""
+
+    def __init__(self, desk: Desk, name: str) -> None:
+        super().__init__(desk)
+        self.name, self.rank = name, (0, next(desk.serials))
+        self.declared: str | None = None
+
+    def heed(self) -> None:
+        desk = self.desk
+        tag = self.declared or next((tag for tag, signal in self.signals.items() if signal.value()), None)
+        if tag != desk.tags.get(self.name):
+            desk.tags.pop(self.name, None)
+            desk.tags |= {self.name: tag} if tag else {}
+            desk.emit(bus.Tagged(desk.now, self.name, tag))
+            desk.stirred.update(plan for plan in desk.plans if self.name in dict(plan.source.regime))
+
+
+class Alarm(Watcher):
+    """A WAKE, or a SCAN with a trigger for each symbol. It rings when a trigger turns true."""
+
+    def __init__(self, desk: Desk, source: syntax.Wake | syntax.Scan, using: syntax.Using | None) -> None:
+        super().__init__(desk)
+        self.source, self.rank = source, (3, -source.priority, next(desk.serials))
+        self.rung = 0
+        self._true: list[str] = []
+        if isinstance(source, syntax.Wake):
+            self.add("", source.trigger, using)
+            return
+        for symbol in source.symbols or desk.market.listing.underlyings:
+            try:
+                self.add(symbol, source.trigger, syntax.Using(symbol, symbol))
+            except Unsupported:
+                if source.symbols or (not self.signals and symbol == desk.market.listing.underlyings[-1]):
+                    raise
+        by = source.by
+        self._scores = {symbol: scope.reader(scope.formula(by)) for symbol, scope in self.scopes.items()} if by else {}
+
+    @property
+    def left(self) -> int | None:
+        return None if self.source.per_day is None else max(0, self.source.per_day - self.rung)
+
+    def heed(self) -> bus.Woke | None:
+        before, self._true = self._true, [name for name, signal in self.signals.items() if signal.value()]
+        if self.left == 0 or set(self._true) <= set(before):
+            return None
+        self.rung += 1
+        source = self.source
+        symbols = self._best(source) if isinstance(source, syntax.Scan) else ()
+        woke = bus.Woke(self.desk.now, source.name, source.view, source.priority, to_text(source.trigger), symbols)
+        self.desk.emit(woke)
+        return woke
+
+    def _best(self, scan: syntax.Scan) -> tuple[str, ...]:
+        scores = {symbol: score for symbol, read in self._scores.items() if (score := read()) == score}
+        return tuple(sorted(self._true, key=lambda symbol: (symbol not in scores, -scores.get(symbol, 0)))[: scan.top])

@@ -1,0 +1,48 @@
+"""The flags that every command which runs the engine takes."""
+
+from typing import Annotated, Literal
+
+import typer
+from msgspec import Struct, structs
+
+from tiercel.faces.cli.tape_options import Flags
+from tiercel.operations.run_options import RunOptions
+
+
+class GivenOptions(Struct, frozen=True):
+    """`RunOptions` as a command line can spell them."""
+
+    r_usd: str = "1000"
+    fill: str = "strict-cross-v1"
+    fees: str = "default"
+    risk: Literal["worst", "stop"] = "worst"
+    seed: int = 0
+    latency: str = "0"
+    carry: bool = False
+    actions: str | None = None
+    account_budget: str | None = None
+
+    def parsed(self) -> RunOptions:
+        return RunOptions(**structs.asdict(self))
+
+
+RunFlags = Annotated[
+    GivenOptions,
+    Flags(
+        r_usd=typer.Option(metavar="DOLLARS", help="What 1R is."),
+        fill=typer.Option(
+            metavar="MODEL", help="strict-cross-v1 (the floor), maker-fair-v1 or touch-v1 (the ceiling)."
+        ),
+        fees=typer.Option(metavar="FEES", help="default ($0.65 a contract), none, or dollars a contract."),
+        risk=typer.Option(help="With stop, shares that have a STOP risk only the distance to it."),
+        seed=typer.Option(help="Seeds maker-fair-v1 and every other draw."),
+        latency=typer.Option(metavar="DURATION", help="How long an order takes to reach the market."),
+        carry=typer.Option("--carry", help="Run the days as one sequence, keeping positions and plans."),
+        actions=typer.Option(metavar="FILE", help="Splits and dividends, for --carry."),
+        account_budget=typer.Option(metavar="R", help="A cap, in R, on what all plans together may lose."),
+    ),
+]
+
+AuthorOption = Annotated[
+    str | None, typer.Option(metavar="PROFILE", help="Who wrote the text: a profile file, or `human`.")
+]

@@ -1,0 +1,118 @@
+"""From finished sessions to a result, and into the store."""
+
+import datetime
+import os
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import reduce
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tiercel.base.canonical import digest, identity
+from tiercel.base.fixed import EXACT, PLACES
+from tiercel.engine import bus
+from tiercel.engine.money import dollars
+from tiercel.engine.session import Session
+from tiercel.market.pricing import PRICE_MODEL
+from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.sources import Sources
+from tiercel.record import archive
+from tiercel.record.blotter import Adjustment, Fill, PlanDay, Refusal, Remark, Settlement, in_r, project
+from tiercel.record.profile import Judge, Profile, instance_id
+from tiercel.store.store import Store
+
+
+class DayResult(Struct, frozen=True):
+    date: datetime.date
+    run_id: str
+    zone: str
+    pnl: Decimal
+    pnl_r: Decimal
+    plans: list[PlanDay]
+
+
+class RunResult(Struct, frozen=True):
+    """Money is in dollars, after fees. Times are ISO 8601 in UTC, to the nanosecond."""
+
+    run_id: str
+    pnl: Decimal
+    pnl_r: Decimal
+    fees: Decimal
+    fills: list[Fill]
+    settlements: list[Settlement]
+    adjustments: list[Adjustment]
+    refusals: list[Refusal]
+    remarks: list[Remark]
+    days: list[DayResult]
+    fill: str
+    r_usd: Decimal
+    author: str
+    notes: list[str]
+    """What was assumed about the tape, and what limits the result."""
+
+
+def total(amounts: Iterable[Decimal]) -> Decimal:
+    return dollars(int(reduce(EXACT.add, amounts, Decimal(0)).scaleb(2 * PLACES, EXACT)))
+
+
+def origin_of(sources: Sources, options: TapeOptions, actions: str | None = None) -> archive.Origin:
+    given = sources if isinstance(sources, list | tuple) else [sources]
+    paths = [os.path.abspath(source) for source in given if isinstance(source, str | os.PathLike)]
+    if options.instruments:
+        options = replace(options, instruments=os.path.abspath(options.instruments))
+    return archive.Origin(tuple(paths) if len(paths) == len(given) else (), options, actions)
+
+
+def conclude(
+    runs: Iterable[tuple[Session, Profile]], origin: archive.Origin, notes: Iterable[str] = (), keep: bool = True
+) -> RunResult:
+    """Take closed sessions one at a time, so that days stream through. Each profile is given its judge here."""
+    run_ids, blotters, days = [], [], []
+    with Store() as store:
+        for session, profile in runs:
+            data, blotter = session.bus.to_bytes(), project(session.bus.events)
+            run_ids.append(run_id := digest(data))
+            blotters.append(blotter)
+            days += [DayResult(day.date, run_id, day.zone, day.pnl, day.pnl_r, day.plans) for day in blotter.days]
+            if keep:
+                plans = tuple(dict.fromkeys(plan.name for day in blotter.days for plan in day.plans))
+                judged = replace(profile, judge=judge_of(session))
+                dates = tuple(day.date for day in blotter.days)
+                _keep(store, data, archive.StoredRun(run_id, dates, plans, blotter.pnl, judged, origin))
+        whole_id = run_ids[0] if len(run_ids) == 1 else instance_id(run_ids)
+        if keep and len(run_ids) > 1:
+            store.put(archive.INSTANCE, whole_id, archive.StoredInstance(whole_id, tuple(run_ids)))
+    pnl, settings = total(one.pnl for one in blotters), session.settings
+    fence = ["the author is undeclared, so the contamination fence could not be applied (see --author)"]
+    return RunResult(
+        run_id=whole_id,
+        pnl=pnl,
+        pnl_r=in_r(pnl, settings.r_usd),
+        fees=total(one.fees for one in blotters),
+        fills=[fill for one in blotters for fill in one.fills],
+        settlements=[settlement for one in blotters for settlement in one.settlements],
+        adjustments=[adjustment for one in blotters for adjustment in one.adjustments],
+        refusals=[refusal for one in blotters for refusal in one.refusals],
+        remarks=[remark for one in blotters for remark in one.remarks],
+        days=days,
+        fill=settings.fill,
+        r_usd=settings.r_usd,
+        author=profile.model or profile.author,
+        notes=[*notes, *(fence if profile.author == "unknown" else [])],
+    )
+
+
+def judge_of(session: Session) -> Judge:
+    tapes = [event.tape for event in session.bus.events if type(event) is bus.Closed]
+    return Judge(
+        archive.fill_stamp(session.settings.fill), PRICE_MODEL, tapes[0] if len(tapes) == 1 else identity(tapes)
+    )
+
+
+def _keep(store: Store, data: bytes, run: archive.StoredRun) -> None:
+    """The first telling stands: a later one can differ only in where the tape lay and in attested fields."""
+    store.put_blob(data)
+    with store.transaction():
+        if store.get(archive.RUN, run.run_id) is None:
+            store.put(archive.RUN, run.run_id, run)
