@@ -32,6 +32,10 @@ def test_readers_may_share_the_kernel_and_the_standard_library(scanned):
     assert scanned({"a": f"{text}\nimport pair.words", "b": text}).agreed
 
 
+def test_a_field_called_exec_loads_no_code(scanned):
+    assert scanned({"a": "class Using:\n    exec: str\nprint(Using().exec, Using(exec='SPY'))"}).agreed
+
+
 @pytest.mark.parametrize(
     ("files", "sign"),
     [
@@ -44,6 +48,7 @@ def test_readers_may_share_the_kernel_and_the_standard_library(scanned):
         ({"__init__": "def helper(): ..."}, "pair is shared"),
         ({"b": "import importlib\nimportlib.import_module('pair.' + 'a')"}, "cannot be read"),
         ({"b": "from importlib import import_module as load"}, "cannot be read"),
+        ({"b": "exec('import pair.a')"}, "cannot be read"),
         ({"b": "import pair.absent"}, "cannot be read"),
     ],
 )

@@ -81,12 +81,18 @@ def _read(source: bytes, package: str) -> tuple[tuple[tuple[str | None, str], ..
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
             named += [(module, alias.name) for alias in node.names]
-        if _LOADERS & {getattr(node, "id", None), getattr(node, "attr", None), getattr(node, "name", None)}:
+        elif _loads_code(node):
             named.append((None, ""))
     return tuple(named), len(tree.body) == (ast.get_docstring(tree) is not None)
 
 
-_LOADERS = {"__import__", "import_module", "exec_module", "run_module", "run_path", "exec"}
+def _loads_code(node: ast.AST) -> bool:
+    match node:
+        case ast.Name("exec" | "eval", ast.Load()) | ast.Attribute(ast.Name("builtins"), "exec" | "eval"):
+            return True
+        case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+            return name in ("__import__", "import_module", "exec_module", "run_module", "run_path")
+    return False
 
 
 def _find(name: str) -> ModuleSpec | None:
