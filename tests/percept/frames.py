@@ -98,8 +98,9 @@ def broker_like():
         usual(),
         kernel=Kernel(
             "broker payloads",
-            (Position(Contract("SAP"), Decimal(-1), value(120), MISSING, None, "EUR", value(-5)),),
+            (Position(Contract("SAP"), Decimal(-1), value(120), MISSING, None, "EUR", value(-5), value(125)),),
             (Order(later, "buy", None, stop=value(2), remark="status held"), Order(Contract("SPY"), "buy", Decimal(3))),
+            (ArmedPlan("dip", "armed", budget_left=value(40)),),
         ),
         broker="IBKR",
         chain=replace(usual().chain, quotes=old),

@@ -60,6 +60,7 @@ class Position(Struct, frozen=True, omit_defaults=True):
     plan: str | None = None
     currency: str | None = None
     unrealised: Value | None = None
+    stop: Value | None = None
 
 
 class Order(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +88,7 @@ class ArmedPlan(Struct, frozen=True):
     name: str
     state: str
     until: dt.time | None = None
+    budget_left: Value | None = None
 
 
 class Kernel(Struct, frozen=True):

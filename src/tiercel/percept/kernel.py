@@ -59,7 +59,7 @@ def _currency(position: Position) -> str:
 def _position(position: Position) -> Entry:
     lot, cost = words.lot(position.qty, position.contract), words.price(position.cost) + _currency(position)
     side, sign = ("long", "+") if position.qty > 0 else ("short", "-")
-    owner = _owner(position.plan)
+    owner = (f", stop {words.price(position.stop)}" if position.stop else "") + _owner(position.plan)
     return Entry(lot, (f"Position: {side} {lot}, average cost {cost}{owner}",), f"pos {sign}{lot} @{cost}{owner}")
 
 
@@ -82,4 +82,6 @@ def _plan(plan: ArmedPlan) -> Entry:
     until = "" if plan.until is None else f", may open until {words.clock(plan.until)}"
     ttl = "" if plan.until is None else f" ttl {words.clock(plan.until)}"
     name, state = words.name(plan.name), words.prose(plan.state)
-    return Entry(name, (f"Plan {name}: {state}{until}",), f"plan {name} {state}{ttl}")
+    left = "" if plan.budget_left is None else f", may risk {words.money(plan.budget_left)} more"
+    room = "" if plan.budget_left is None else f" left {words.money(plan.budget_left)}"
+    return Entry(name, (f"Plan {name}: {state}{until}{left}",), f"plan {name} {state}{ttl}{room}")

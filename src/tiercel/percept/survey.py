@@ -29,8 +29,20 @@ class Survey:
     def age(self, ts: int) -> int:
         return max(0, self._now - ts) // SECOND
 
-    def contract(self, symbol: str) -> Contract:
-        return contract_of(self._market.listing.instruments.get(symbol) or Instrument(symbol), self._market.hours)
+    def deadline(self, ts: int | None) -> dt.time | None:
+        """A time of day can name only a moment of this session."""
+        return self.clock(ts) if ts is not None and ts <= self._market.hours.close else None
+
+    def quote_age(self, symbol: str) -> int | None:
+        book = self._market.book(symbol)
+        return self.age(book.ts) if book else None
+
+    def contract(self, instrument: Instrument) -> Contract:
+        return contract_of(instrument, self._market.hours)
+
+    def first_expiry(self, symbol: str) -> dt.date | None:
+        """The nearest that has been quoted."""
+        return next((each for each in self._market.expiries(symbol) if self._market.chain(symbol, each)), None)
 
     def symbols(self) -> list[str]:
         """The underlyings that have had a price."""
@@ -42,17 +54,10 @@ class Survey:
             return MISSING
         return Value(_price(book.spot), Origin.CALCULATED if book.mid else Origin.OBSERVED, self.age(book.ts))
 
-    def side(self, symbol: str, bid: bool) -> Value:
-        """A quote that nobody bids on has a bid of 0; one that nobody offers has no ask."""
-        book = self._market.book(symbol)
-        if book is None or not (bid or book.ask):
-            return MISSING
-        return Value(_price(book.bid if bid else book.ask), age=self.age(book.ts))
-
     def levels(self, symbol: str) -> Levels:
         market = self._market
         day = market.candles(symbol, market.hours.close - market.hours.open)
-        vwap, tick = market.read(symbol, "VWAP"), min(CENT, self._tick(symbol))
+        vwap, tick = market.read(symbol, "VWAP"), min(CENT, self._instrument(symbol).tick)
         return Levels(
             symbol,
             self.spot(symbol),
@@ -70,7 +75,7 @@ class Survey:
         candles = self._finished(symbol, width)[-rows:]
         # Bars cannot be finer than those that the tape is made of.
         true_width = max([width, *(candle.end - candle.start for candle in candles)])
-        return Tape(self.contract(symbol), true_width // SECOND, tuple(map(self._bar, candles)))
+        return Tape(self.contract(self._instrument(symbol)), true_width // SECOND, tuple(map(self._bar, candles)))
 
     def velocity(self, symbol: str) -> tuple[Window, ...]:
         def window(width: int) -> Window:
@@ -91,7 +96,7 @@ class Survey:
     def chain(self, symbol: str, strikes: int, expiry: dt.date | None) -> Chain:
         """That many strikes nearest spot, of the given expiry or else the first that has been quoted."""
         market, spot = self._market, self._market.spot(symbol)
-        expiry = expiry or next((each for each in market.expiries(symbol) if market.chain(symbol, each)), None)
+        expiry = expiry or self.first_expiry(symbol)
         listed = market.chain(symbol, expiry) if expiry and spot else []
         if not (expiry and listed):
             return Chain(symbol, ())
@@ -108,19 +113,19 @@ class Survey:
         def size(amount: float) -> Value:
             return Value(to_decimal(round(amount * SCALE)), age=self.age(book.ts)) if amount == amount else MISSING
 
-        contract = self.contract(option.symbol)
+        contract = self.contract(option)
         if not book.quoted:
             # The engine stands the last trade in for a quote; the screen does not call it one.
             return Quote(contract, last=Value(_price(book.last), age=self.age(book.ts)))
-        bid, ask = self.side(option.symbol, bid=True), self.side(option.symbol, bid=False)
-        return Quote(contract, bid, ask, size(book.bid_size), size(book.ask_size))
+        # An option that nobody bids for has a bid of 0; one that nobody offers has no ask.
+        bid, ask = (Value(_price(price), age=self.age(book.ts)) for price in (book.bid, book.ask))
+        return Quote(contract, bid, ask if book.ask else MISSING, size(book.bid_size), size(book.ask_size))
 
     def _open(self, symbol: str) -> Value:
         return _level(self._market.read(symbol, "OPEN"))
 
-    def _tick(self, symbol: str) -> int:
-        instrument = self._market.listing.instruments.get(symbol)
-        return instrument.tick if instrument else CENT
+    def _instrument(self, symbol: str) -> Instrument:
+        return self._market.listing.instruments.get(symbol) or Instrument(symbol)
 
     def _finished(self, symbol: str, width: int) -> list[Candle]:
         return [candle for candle in self._market.candles(symbol, width) if candle.end <= self._now]

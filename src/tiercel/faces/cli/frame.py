@@ -1,0 +1,73 @@
+"""`tiercel frame`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tiercel.base.errors import BadInput
+from tiercel.engine.settings import Settings
+from tiercel.faces.cli.language import RiskOption, source
+from tiercel.faces.cli.output import AsJson, emit, note
+from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
+from tiercel.operations import frame as operation
+
+DisplayFlags = Annotated[
+    operation.Display,
+    Flags(
+        format=typer.Option(help="ascii is canonical."),
+        layout=typer.Option(help="Full words, one fact a line, or dense."),
+        budget=typer.Option(metavar="TOKENS", help="The most tokens to use. By default, the View's budget."),
+        tokenizer=typer.Option(metavar="NAME", help="A Hugging Face name or a tiktoken encoding. Else an estimate."),
+        blind=typer.Option("--blind", help="Show nothing that tells the date."),
+        mask=typer.Option("--mask", help="As --blind, and mask tickers and rescale prices too."),
+    ),
+]
+
+
+@expand
+def frame(
+    display: DisplayFlags,
+    options: TapeFlags,
+    more: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="More files for --from-broker.")] = None,
+    tape: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file, folder or glob. Repeatable.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="Exchange time, as 10:30, or a full stamp.")] = None,
+    view: Annotated[str | None, typer.Option(help="A Kestrel file, a VIEW of --plans, or 'levels chain(3)'.")] = None,
+    plans: Annotated[str | None, typer.Option(metavar="FILE", help="Plans to arm before that day's open.")] = None,
+    signal: Annotated[str | None, typer.Option(metavar="SYMBOL", help="Which of the tape's symbols to show.")] = None,
+    from_broker: Annotated[
+        list[str] | None, typer.Option(metavar="FILE...", help="JSON from IBKR, Alpaca or Robinhood, not a tape.")
+    ] = None,
+    risk: RiskOption = "worst",
+    as_json: AsJson = False,
+) -> None:
+    """Show the screen that a model would see."""
+    if from_broker and not (tape or at or view or plans or signal):
+        result = operation.frame_from_broker([*from_broker, *(more or ())], display)
+    elif tape and at and not (from_broker or more):
+        result = operation.frame(
+            tape,
+            at,
+            view=Path(view) if view and _is_file(view) else view,
+            plans=None if plans is None else source(plans),
+            signal=signal,
+            display=display,
+            settings=Settings(risk=risk),
+            options=options,
+        )
+    else:
+        hint = "Give --tape PATH --at TIME, or else --from-broker FILE... without --at, --view, --plans or --signal."
+        raise BadInput("usage", "a frame is made from a moment of a tape, or from a broker's payloads", hint)
+    emit(result, as_json, _show)
+
+
+def _is_file(view: str) -> bool:
+    return view.endswith(".kestrel") or (os.path.exists(view) and not os.path.isdir(view))
+
+
+def _show(result: operation.Shown) -> None:
+    print(result.text)
+    for assumption in result.assumptions:
+        note(f"assumed: {assumption}")
+    note(f"{result.tokens} tokens, " + (f"counted with {result.tokenizer}" if result.exact else "by estimate"))
