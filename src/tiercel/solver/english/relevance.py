@@ -1,8 +1,10 @@
 """Which equations the answer rests on, and which numbers provably cannot matter. No arithmetic is done here."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
-from tiercel.solver.english.problem import Equation, Expression, Given, Problem, Unknown, leaves
+from tiercel.solver.english.problem import Equation, Expression, Given, Operation, Problem, Unknown, leaves
 
 Symbol = Given | Unknown
 
@@ -36,8 +38,12 @@ def needed_equations(problem: Problem) -> list[Equation]:
 def excuse(given: Given, problem: Problem, used: set[Given]) -> str:
     """Why an unused number cannot change the answer, or nothing if it might."""
     question = problem.question
+    if any(given in pair and not used.isdisjoint(pair) for pair in _lump_sums(problem)):
+        return "the price is of the whole lot"
     asked_about = not set(given.owners).isdisjoint(question.owners)
     if given.role == "state":
+        if given.value is None:
+            return "it gives no amount"
         if not (asked_about and question.holding):
             return "the question is not about this"
         another = given.thing.split()[-1:] != question.thing.split()[-1:]
@@ -52,3 +58,14 @@ def excuse(given: Given, problem: Problem, used: set[Given]) -> str:
     if question.owners and named and apart and given.thing != question.thing:
         return "it concerns other people and another thing"
     return ""
+
+
+def _lump_sums(problem: Problem) -> Iterator[tuple[Given, Given]]:
+    """The two numbers of each "3 pens for $6": an event's count, and money that then changes hands as it stands."""
+    for count, price in pairwise(sorted(problem.givens, key=lambda given: given.span)):
+        if count.role == "event" and count.thing != "money" and not price.role and price.unit in ("dollar", "cent"):
+            for equation in problem.equations:
+                change = equation.right
+                paid = isinstance(change, Operation) and change.kind in ("add", "subtract") and price in change.operands
+                if paid and equation.span[0] <= count.span[0]:
+                    yield count, price

@@ -131,7 +131,9 @@ class _Drawing:
         self.define(ANSWER, question.answer, question.span)
         if question.counted:
             self._require("whole", (ANSWER,), question.span)
-        sides = {(self.name(c.left, question.span), c.kind, self.name(c.right, question.span)) for c in problem.conditions}
+        sides = {
+            (self.name(c.left, question.span), c.kind, self.name(c.right, question.span)) for c in problem.conditions
+        }
         for left, kind, right in sorted(sides):
             self._require(kind, (left, right), question.span)
 

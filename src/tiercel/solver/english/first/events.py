@@ -1,0 +1,184 @@
+"""Having, gaining, losing, buying and selling."""
+
+from tiercel.solver.english.first import phrases
+from tiercel.solver.english.first.groups import paced, price_each, price_name
+from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject, unpack
+from tiercel.solver.english.first.rules import Rules, verb_of
+from tiercel.solver.english.first.templates import Parts, match, plain
+from tiercel.solver.english.first.world import MONEY, Item, Trade, World, add, is_person, multiply, subtract
+from tiercel.solver.english.problem import Expression, Unknown
+
+EVENTS: Rules[None] = Rules()
+
+_BOUGHT = "item:ITEM [how:(for|at) price:MONEY [each:(each|apiece)|PER per:NOUN]] [TIME]"
+
+
+@EVENTS.on("first:OWNER and second:OWNER HAVE amount:AMOUNT TOTAL")
+def _joint(world: World, parts: Parts) -> None:
+    owners = subject(world, parts["first"]), subject(world, parts["second"])
+    total = phrases.amount(world, parts["amount"], Setting())
+    if any(world.has_changed(owner, total.thing) for owner in owners):
+        raise world.refuse("it could mean before or after the change")
+    joint = Unknown(f"the total of {' and '.join(owners)}")
+    world.equate(joint, total.amount)
+    world.equate(joint, add(*(world.value(owner, total.thing) for owner in owners)))
+    world.subject = ""
+
+
+@EVENTS.on(
+    "SUBJECT verb:HAVE items:ITEMS later:[left|now] early:[at first]",
+    "there:(there) IS [now:(now)] items:ITEMS later:[left] [PLACE place:OWNER] last:[now]",
+)
+def _have(world: World, parts: Parts) -> None:
+    if parts["there"]:
+        owner = subject(world, parts["place"]) if parts["place"] else "there"
+    else:
+        owner = subject(world, parts["subject"])
+    early = parts["early"] or world.opener == "at first" or "start" in parts["verb"]
+    later = not early and (parts["later"] or parts["last"] or parts["now"] or world.opener == "now")
+    setting = Setting("state", (owner,), owner, "had" if plain(parts["verb"]) == "had" else "have")
+    for member in listed(world, "ITEM", parts["items"]):
+        found = _held(world, owner, phrases.item(world, member[""], setting))
+        if world.has_changed(owner, found.thing) and not later:
+            raise world.refuse("it could mean before or after the change")
+        world.state(owner, found.thing, found.amount)
+
+
+def _held(world: World, owner: str, found: Item) -> Item:
+    if found.thing in world.unpacked and is_person(found.thing) and is_person(owner):
+        raise world.refuse(f"what each {found.thing} has is not {owner}'s")
+    return unpack(world, found)
+
+
+@EVENTS.on("SUBJECT verb:GIVE amount:AMOUNT to each of [THE] count:N NOUN [TIME]")
+def _give_each(world: World, parts: Parts) -> None:
+    owner = subject(world, parts["subject"])
+    each = phrases.amount(world, parts["amount"], Setting())
+    given = Item(multiply(each.amount, world.given(parts["count"], counted=True)), each.thing)
+    happen(world, owner, parts["verb"], given)
+
+
+@EVENTS.on(
+    "SUBJECT verb:GAIN items:DATED [from other:OWNER] [TIME]",
+    "SUBJECT verb:LOSE items:DATED",
+    "SUBJECT verb:GIVE items:DATED [away|to other:OWNER] [TIME]",
+    "SUBJECT verb:(GIVE|SPEND) other:OWNER items:DATED",
+    "SUBJECT verb:SPEND items:(ITEM [(on|for) [THE|A] NOUN] [TIME] (AND ITEM [(on|for) [THE|A] NOUN] [TIME])*)"
+    " [to other:OWNER] [TIME]",
+    "SUBJECT verb:PUT items:ITEMS (in|into|on|to) other:OWNER [TIME]",
+    "SUBJECT verb:TAKE items:ITEMS (from|out of) other:OWNER [TIME]",
+    "SUBJECT verb:DO timed:[for] items:DATED",
+)
+def _event(world: World, parts: Parts) -> None:
+    owner = subject(world, parts["subject"])
+    other = parts["other"] and party(world, parts["other"])
+    kind, verb = verb_of(parts["verb"])
+    holder = other if other and kind in ("gain", "take") else owner
+    setting = Setting("event", (owner, other) if other else (owner,), holder, verb)
+    for member in listed(world, "item:ITEM [(on|for) [THE|A] NOUN] [TIME]", parts["items"]):
+        found = phrases.item(world, member["item"], setting)
+        if parts["timed"] and world.units.family(found.thing) != world.units.family("hour"):
+            raise world.refuse("'for' is not followed by a time")
+        happen(world, owner, parts["verb"], found, other)
+
+
+def happen(world: World, owner: str, tagged_verb: str, found: Item, other: str = "") -> None:
+    kind, verb = verb_of(tagged_verb)
+    if (kind == "spend" and found.thing != MONEY) or other == owner:
+        raise world.refuse("cannot read the event")
+    amount, thing = _held(world, owner, found)
+    rises = kind in ("gain", "take")
+    spoils = kind in ("do", "put") or verb in ("remove", "withdraw")
+    world.deeds[owner, deed_verb(verb, thing), thing].append(amount)
+    world.change(owner, thing, rises, None if spoils else amount)
+    if not rises:
+        world.lowered.add((owner, thing))
+    if other:
+        world.change(other, thing, not rises, amount)
+        if rises:
+            world.lowered.add((other, thing))
+        else:
+            world.parties.append(other)
+
+
+@EVENTS.on("SUBJECT verb:(BUY|SELL) items:(ITEM [(for|at) MONEY [each|apiece|PER NOUN]] [TIME] (AND ITEM"
+           " [(for|at) MONEY [each|apiece|PER NOUN]] [TIME])*) [way:(from|to) other:OWNER] [TIME]")  # fmt: skip
+def _trade(world: World, parts: Parts) -> None:
+    owner = subject(world, parts["subject"])
+    other = parts["other"] and party(world, parts["other"])
+    verb = verb_of(parts["verb"])[1]
+    buying = verb == "buy"
+    members = listed(world, _BOUGHT, parts["items"])
+    # In "3 pens and 2 books for $9" the price could be of both.
+    shared_price = members[-1]["price"] and not all(member["price"] for member in members)
+    if shared_price or other == owner or (other and plain(parts["way"]) != ("from" if buying else "to")):
+        raise world.refuse("cannot tell what was paid for what")
+    for member in members:
+        role = "" if member["each"] or member["per"] else "event"
+        found = phrases.item(world, member["item"], Setting(role, (owner, other) if other else (owner,), owner, verb))
+        each, total = _paid(world, found, member)
+        world.trades.append(Trade(buying, owner, found, each, total))
+        amount, thing = _held(world, owner, found)
+        world.deeds[owner, verb, thing].append(amount)
+        world.deeds[owner, "spend" if buying else "earn", MONEY].append(total)
+        for who, gains in ((owner, buying), (other, not buying)):
+            if who:
+                world.change(who, thing, gains, amount)
+                world.change(who, MONEY, not gains, total)
+    world.parties += [other] if other and not buying else []
+
+
+def _paid(world: World, found: Item, parts: Parts) -> tuple[Expression | None, Expression]:
+    """The price each, and the total."""
+    if found.thing == MONEY:
+        raise world.refuse("money is not bought or sold")
+    if not parts["price"]:
+        price = world.value("", price_name(found.thing))
+        return price, multiply(found.amount, price)
+    quoted = plain(parts["how"]) == "at"
+    if not (parts["each"] or parts["per"] or (quoted and found.thing.split()[-1] in ("share", "contract"))):
+        if quoted:
+            raise world.refuse("the price could be for each or for all")
+        return None, world.given(parts["price"])
+    each = price_each(world, found.thing, parts["price"], parts["per"])
+    contracts = [world.value("", "multiplier")] if found.thing.split()[-1] == "contract" else []
+    return each, multiply(found.amount, each, *contracts)
+
+
+@EVENTS.on("amount:AMOUNT [also|then] verb:(ARRIVE|DEPART) [TIME]")
+def _come_or_go(world: World, parts: Parts) -> None:
+    noun = match("[another] (COUNT|SOME) [more] [of them|thing:THING]", parts["amount"])
+    thing = phrases.thing_of(world, noun["thing"])[0] if noun else MONEY
+    owner = world.only(world.holders(unpack(world, Item(Unknown(""), thing)).thing), "owner")
+    found = unpack(world, phrases.amount(world, parts["amount"], Setting("event", (owner,))))
+    world.change(owner, found.thing, verb_of(parts["verb"])[0] == "arrive", found.amount)
+    world.subject = ""
+
+
+@EVENTS.on("number:(PART|N) of (them|the noun:NOUN) IS [A] label:NOUN", "the rest IS label:NOUN")
+def _label(world: World, parts: Parts) -> None:
+    thing = world.noun(parts["noun"]) if parts["noun"] else world.last_thing
+    owner, label = world.only(world.holders(thing), "owner"), world.noun(parts["label"])
+    whole, labels = world.value(owner, thing), world.labels[owner, thing]
+    if not world.is_counted(thing) or (owner, label) in world.values or not (parts["number"] or labels):
+        raise world.refuse("cannot sort that into kinds")
+    value: Expression
+    if not parts["number"]:
+        value = subtract(whole, add(*(world.value(owner, each) for each in labels)))
+    elif parts["number"][0] == "%":
+        value = multiply(world.given(parts["number"]), whole)
+    else:
+        value = world.given(parts["number"], counted=True)
+    world.state(owner, label, value)
+    labels.append(label)
+    world.last_thing = thing
+
+
+@EVENTS.on(
+    "SUBJECT verb:ACT [at] amount:AMOUNT PER per:WORD [for time:COUNT unit:WORD]",
+    "SUBJECT verb:ACT amount:AMOUNT in time:N unit:WORD",
+)
+def _pace(world: World, parts: Parts) -> None:
+    owner, event = paced(world, parts)
+    if event:
+        happen(world, owner, parts["verb"], event)

@@ -1,0 +1,193 @@
+"""What the text has said so far: who has what, who did what, and the equations between them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from tiercel.solver.english.first.templates import plain
+from tiercel.solver.english.first.tokens import Token
+from tiercel.solver.english.problem import (
+    Condition,
+    Equation,
+    Expression,
+    Given,
+    MissingConversion,
+    Operation,
+    Span,
+    Unknown,
+    Unreadable,
+)
+from tiercel.solver.english.vocabulary import WORDS, Units, singular
+
+MONEY = "money"
+_PEOPLE = frozenset(WORDS["people"].split())
+
+
+def add(*operands: Expression) -> Expression:
+    return Operation("add", operands)
+
+
+def subtract(left: Expression, right: Expression) -> Expression:
+    return Operation("subtract", (left, right))
+
+
+def multiply(*operands: Expression) -> Expression:
+    return Operation("multiply", operands)
+
+
+def divide(left: Expression, right: Expression) -> Expression:
+    return Operation("divide", (left, right))
+
+
+def moved(old: Expression, up: bool, amount: Expression) -> Expression:
+    return add(old, amount) if up else subtract(old, amount)
+
+
+def is_person(owner: str) -> bool:
+    return owner[0].isupper() or owner.split()[-1] in _PEOPLE
+
+
+class Item(NamedTuple):
+    amount: Expression
+    thing: str
+
+
+class Trade(NamedTuple):
+    """A purchase or a sale. `each` is None when only the total was given."""
+
+    buying: bool
+    owner: str
+    item: Item
+    each: Expression | None
+    total: Expression
+
+
+class World:
+    def __init__(self, text: str, tokens: list[Token], units: Units) -> None:
+        self.text, self.tokens, self.units = text, tokens, units
+        self.span: Span = (0, 0)
+        self.givens: list[Given] = []
+        self.equations: list[Equation] = []
+        self.conditions: list[Condition] = []
+        # The successive values of each holding, keyed (owner, thing), and of each name, keyed ("", name).
+        self.values: dict[tuple[str, str], list[Unknown]] = {}
+        self.stated: list[tuple[str, str]] = []
+        self.changes: dict[tuple[str, str], list[Expression | None]] = defaultdict(list)
+        self.deeds: dict[tuple[str, str, str], list[Expression]] = defaultdict(list)
+        self.paces: dict[tuple[str, str, str], tuple[Unknown, str]] = {}
+        self.trades: list[Trade] = []
+        self.labels: dict[tuple[str, str], list[str]] = defaultdict(list)
+        # The unit in which each thing was last given, which is empty for one that is counted.
+        self.things: dict[str, str] = {}
+        self.last_thing = ""
+        # What each group holds; the groups that the question unpacks; and the noun after each group's `of`.
+        self.contents: dict[str, str] = {}
+        self.unpacked: set[str] = set()
+        self.made_of: dict[str, str] = {}
+        self.people: list[str] = []
+        self.parties: list[str] = []
+        self.subject = self.opener = self.last_name = ""
+        self.bound: dict[str, str] = {}
+        # How the commission is charged, and whether the stop's distance is per contract.
+        self.notes: dict[str, str] = {}
+        # The holdings that an event has lowered.
+        self.lowered: set[tuple[str, str]] = set()
+
+    def refuse(self, why: str) -> Unreadable:
+        return Unreadable(f"{why}: {self.text[slice(*self.span)]!r}")
+
+    def token(self, tagged: str) -> Token:
+        return self.tokens[int(tagged.split()[0][1:])]
+
+    def is_one(self, tagged: str) -> bool:
+        return self.text[slice(*self.token(tagged).span)].lower() == "one"
+
+    def given(self, tagged: str, **fields: Any) -> Given:
+        token = self.token(tagged)
+        fields.setdefault("unit", token.unit if token.sign == "$" else "")
+        self.givens.append(Given(token.value, token.span, **fields))
+        return self.givens[-1]
+
+    def says(self, *words: str) -> bool:
+        """Whether those words stand together anywhere in the text."""
+        return f" {' '.join(words)} " in f" {' '.join(singular(token.word.lower()) for token in self.tokens)} "
+
+    def noun(self, tagged: str) -> str:
+        *modifiers, head = plain(tagged).split()
+        if any(singular(word) != word or self.units.family(word) for word in modifiers):
+            raise self.refuse(f"{plain(tagged)!r} is not a noun")
+        return " ".join([*modifiers, singular(head)])
+
+    def is_counted(self, thing: str) -> bool:
+        return thing != MONEY and not self.things.get(thing) and not self.units.family(thing)
+
+    def value(self, owner: str, thing: str) -> Unknown:
+        """The holding now, or with no owner the named quantity."""
+        return self.history(owner, thing)[-1]
+
+    def history(self, owner: str, thing: str) -> list[Unknown]:
+        if (owner, thing) not in self.values:
+            self.values[owner, thing] = [self._unknown(owner, thing, "")]
+        return self.values[owner, thing]
+
+    def has_changed(self, owner: str, thing: str) -> bool:
+        return len(self.history(owner, thing)) > 1
+
+    def has(self, name: str) -> bool:
+        return ("", name) in self.stated
+
+    def state(self, owner: str, thing: str, value: Expression) -> None:
+        self.stated.append((owner, thing))
+        self.equate(self.value(owner, thing), value)
+
+    def equate(self, unknown: Unknown, value: Expression) -> None:
+        self.equations.append(Equation(unknown, value, self.span))
+
+    def change(self, owner: str, thing: str, up: bool, amount: Expression | None) -> None:
+        """With no amount, the holding is spoiled."""
+        if self.labels.get((owner, thing)) or any(thing in labels for labels in self.labels.values()):
+            raise self.refuse("a thing changes after it was sorted into kinds")
+        history = self.history(owner, thing)
+        history.append(self._unknown(owner, thing, f" after change {len(history)}"))
+        self.changes[owner, thing].append(amount)
+        if amount is not None:
+            self.equate(history[-1], moved(history[-2], up, amount))
+
+    def holders(self, thing: str) -> list[str]:
+        return list(dict.fromkeys(owner for owner, held in self.stated if owner and held == thing))
+
+    def only(self, candidates: Iterable[str], what: str) -> str:
+        found = set(candidates)
+        if len(found) != 1:
+            raise self.refuse(f"{'more than one' if found else 'no'} {what} fits")
+        return found.pop()
+
+    def done(self, owner: str, verb: str, thing: str) -> Expression:
+        if amounts := self.deeds.get((owner, verb, thing)):
+            return add(*amounts)
+        self.suspect_conversion(thing, [key[2] for key in self.deeds if key[:2] == (owner, verb)])
+        raise self.refuse(f"the text does not say how much {owner} did")
+
+    def suspect_conversion(self, wanted: str, others: list[str]) -> None:
+        """Yards were asked for and only furlongs given."""
+        if len(set(others)) == 1 and MONEY not in (wanted, others[0]) and wanted != others[0]:
+            units = [self.things.get(thing) or thing for thing in (others[0], wanted)]
+            if any(map(self.units.family, units)) and all(map(self._is_bare, (wanted, others[0]))):
+                raise MissingConversion(*units)
+
+    def _is_bare(self, thing: str) -> bool:
+        return self.is_counted(thing) or self.units.family(thing) is not None
+
+    def _unknown(self, owner: str, thing: str, suffix: str) -> Unknown:
+        if not owner:
+            return Unknown(f"the {thing.replace('_', ' ')}{suffix}")
+        held = "amount" if self.units.family(thing) else thing
+        name = f"the {held} count" if self.is_counted(thing) else f"the {held}"
+        return Unknown(f"{name}{'' if owner == 'there' else ' of ' + owner}{suffix}", self.is_counted(thing))
+
+    def size(self, group: str, thing: str) -> Unknown:
+        return Unknown(f"the {thing} per {group}", self.is_counted(thing))
+
+
+TWO = Fraction(2)

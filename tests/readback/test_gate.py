@@ -1,0 +1,200 @@
+import json
+from decimal import Decimal as D
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from tiercel.base.errors import BadInput, Refused
+from tiercel.operations.language import load
+from tiercel.operations.readback import readback, require_agreement
+from tiercel.readback.pair import independence
+from tiercel.readback.reading import (
+    Comparison,
+    Exit,
+    Formula,
+    Leg,
+    Level,
+    Logic,
+    Named,
+    Number,
+    Pricing,
+    Reading,
+    Strike,
+    TakeProfit,
+    Timed,
+)
+from tiercel.trust.independence import check_independence
+
+PLAN = """USING signal SPY exec SPY 0dte
+# A new high that is still speeding up.
+# intent: the words
+# that were meant
+PLAN high-break budget 0.5R ttl 15:30
+  WHEN spot > HOD AND velocity(5m) >= p95
+  DO buy 2 +1 C @ fair peg
+  TP 2x frac 0.5
+  EXIT spot < VWAP held 120s
+"""
+SPOT, VWAP = Named("spot"), Named("vwap")
+FAST = Comparison("<=", Number(D(95), "percentile"), Named("velocity", (Number(D(300), "seconds"),)))
+NEW_HIGH = Comparison("moves above", Named("spot", symbol="spy"), Named("HOD"))
+LEG = Leg("buy", D(2), "call", Strike("steps", D(1)))
+INTENT = Reading(
+    legs=(LEG,),
+    trigger=Logic("and", (FAST, NEW_HIGH)),
+    budget=D("0.50"),
+    take_profits=(TakeProfit(Level("percent", D(100)), D("0.5")),),
+    exits=(Exit(Timed("held", Comparison(">", VWAP, SPOT), D(120))),),
+)
+
+
+def saying(reading, prompts=None):
+    """A second model that reads every intent this way."""
+
+    def ask(prompt):
+        if prompts is not None:
+            prompts.append(prompt)
+        return f"```json\n{msgspec.json.encode({'reading': reading}).decode()}\n```"
+
+    return ask
+
+
+def verdict(reading=INTENT, plan=PLAN):
+    return readback(plan, reader=saying(reading))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"budget": None, "budget_dollars": D(500)},
+        {"symbol": "spy", "expiry": "0dte", "ttl": Number(D(55800), "clock")},
+        {"legs": (replace(LEG, pricing=Pricing(Named("fair"), peg=True)),)},
+        {"trigger": Logic("and", (FAST, NEW_HIGH, Comparison("<", Named("time"), Number(D(55800), "clock"))))},
+        {
+            "exits": (
+                Exit(Timed("held", Logic("not", (Comparison(">=", SPOT, VWAP),)), D(120)), Pricing(Named("market"))),
+            )
+        },
+    ],
+)
+def test_the_same_meaning_agrees(change):
+    assert verdict(replace(INTENT, **change)).reason is None
+
+
+def test_the_refusal_names_the_difference():
+    result = verdict(replace(INTENT, legs=(Leg("buy", D(2), "put", Strike("steps", D(-1))),)))
+    assert (result.agreed, result.reason) == (False, "the intent says 2 puts, the plan buys 2 calls")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("buy 2", "buy 3", "3 calls"),
+        ("buy 2 +1 C", "sell 2 +1 P", "says buy 2 calls, the plan sells 2 puts"),
+        ("+1 C", "+2 C", "2 strikes above"),
+        ("spot > HOD", "spot < HOD", "spot < HOD"),
+        ("spot > HOD", "NOT spot > HOD", "spot <= HOD"),
+        ("spot > HOD", "QQQ.spot > HOD", "QQQ.spot"),
+        (" AND ", " OR ", " OR "),
+        ("p95", "p90", "p90"),
+        ("120s", "3m", "held 3m"),
+        ("0.5R", "0.6R", "0.6R"),
+        ("2x", "3x", "3x"),
+        (" frac 0.5", "", "all that is left"),
+        ("  EXIT spot < VWAP held 120s\n", "", "which the plan lacks"),
+        ("  TP", "  EXIT time >= 15:00\n  TP", "which the intent does not state"),
+        ("  TP", "  REPEAT 2\n  TP", "repeat"),
+        ("  TP", "  RELOAD WHEN spot > 500 buy 1 +2 C @ fair\n  TP", "reload"),
+        ("  WHEN spot > HOD AND velocity(5m) >= p95\n", "", "at once"),
+    ],
+)
+def test_one_changed_fact_of_the_plan_never_agrees(old, new, named):
+    result = verdict(plan=PLAN.replace(old, new))
+    assert not result.agreed
+    assert named in result.reason
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"budget": None}, "budget"),
+        ({"budget_dollars": D(400)}, "0.4R"),
+        ({"symbol": "QQQ"}, "QQQ"),
+        ({"ttl": Number(D(54000), "clock")}, "15:00"),
+        ({"regime": ((None, "trend"),)}, "trend"),
+        ({"legs": (replace(LEG, pricing=Pricing(Named("ask"))),)}, "price 'ask'"),
+        ({"legs": (replace(LEG, pricing=Pricing(cap=Named("ask"))),)}, "cap 'ask'"),
+        ({"legs": (replace(LEG, strike=None),)}, "no strike"),
+        ({"legs": (LEG, LEG)}, "which the plan lacks"),
+    ],
+)
+def test_whatever_the_intent_says_must_match(change, named):
+    result = verdict(replace(INTENT, **change))
+    assert not result.agreed
+    assert named in result.reason
+
+
+@pytest.mark.parametrize(("op", "agrees"), [("moves above", True), ("crosses above", True), (">", False)])
+def test_only_loose_wording_matches_either_form(op, agrees):
+    level = Formula("+", (VWAP, Number(D(1), "percent")))
+    intent = replace(INTENT, trigger=Comparison(op, SPOT, level))
+    plan = PLAN.replace("spot > HOD AND velocity(5m) >= p95", "VWAP * 1.01 crosses below spot")
+    assert verdict(intent, plan).agreed is agrees
+
+
+def test_a_symbol_that_only_the_tape_can_settle_is_reported():
+    result = verdict(replace(INTENT, symbol="SPY"), PLAN.split("\n", 1)[1])
+    assert (result.agreed, result.plans[0].unchecked) == (True, ("symbol SPY",))
+
+
+def test_the_model_sees_the_marked_comment_and_never_the_plan():
+    prompts = []
+    readback(PLAN, reader=saying(INTENT, prompts))
+    assert prompts[0].endswith('Intent: "the words that were meant"\n')
+    assert "high-break" not in prompts[0]
+    assert "speeding" not in prompts[0]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "__import__('os')",
+        '{"reading": {"budget": "NaN"}}',
+        '{"reading": {}, "unread": ["maybe"]}',
+        '{"a":' * 3000 + "}",
+    ],
+    ids=range(5),
+)
+def test_a_reply_that_is_no_reading_is_a_refusal(reply):
+    assert readback(PLAN, reader=lambda prompt: reply).plans[0].code == "unsupported_feature_mismatch"
+
+
+def test_a_plan_with_no_intent_does_not_arm():
+    bare = "\n".join(line for line in PLAN.splitlines() if not line.startswith("#"))
+    with pytest.raises(Refused, match="states no intent"):
+        require_agreement(load(bare))
+    require_agreement(load(bare), {"high-break": "words"}, reader=saying(INTENT))
+
+
+def test_an_intent_must_belong_to_one_plan():
+    with pytest.raises(BadInput, match="one intent for 2 plans"):
+        readback(PLAN + "PLAN other budget 1R ttl 15:00\n  DO buy 1 shares @ ask\n", "words")
+    with pytest.raises(BadInput, match="no such plan"):
+        readback(PLAN, {"other": "words"})
+
+
+def test_the_record_of_independence_holds_and_can_fail():
+    assert check_independence(independence(by_model=True)).agreed
+    assert not check_independence(replace(independence(by_model=True), reader_b_module="tiercel.readback.pair")).agreed
+
+
+@pytest.mark.parametrize(("budget", "code"), [("0.5", 0), ("2", 3)])
+def test_the_command_prints_its_verdict_either_way(cli, tmp_path, budget, code):
+    (tmp_path / "plan.kestrel").write_text(PLAN)
+    (tmp_path / "model.json").write_text(json.dumps([saying(replace(INTENT, budget=D(budget)))("")]))
+    model = f"scripted:{tmp_path / 'model.json'}"
+    outcome = cli("readback", tmp_path / "plan.kestrel", "--intent", "words", "--reader", model, "--json")
+    assert (outcome.code, outcome.json["agreed"], outcome.json["reason"] is None) == (code, not code, not code)
