@@ -116,7 +116,7 @@ def _trade(world: World, parts: Parts) -> None:
     for member in members:
         role = "" if member["each"] or member["per"] else "event"
         found = phrases.item(world, member["item"], Setting(role, (owner, other) if other else (owner,), owner, verb))
-        each, total = _paid(world, found, member)
+        each, total = _paid(world, found, member, "entry" if buying else "exit")
         world.trades.append(Trade(buying, owner, found, each, total))
         amount, thing = _held(world, owner, found)
         world.deeds[owner, verb, thing].append(amount)
@@ -128,20 +128,23 @@ def _trade(world: World, parts: Parts) -> None:
     world.parties += [other] if other and not buying else []
 
 
-def _paid(world: World, found: Item, parts: Parts) -> tuple[Expression | None, Expression]:
-    """The price each, and the total."""
+def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expression | None, Expression]:
+    """The price each, and the total. `term` names the price of shares and contracts that are given none."""
     if found.thing == MONEY:
         raise world.refuse("money is not bought or sold")
+    contracts = [world.value("", "multiplier")] if found.thing.split()[-1] == "contract" else []
+    is_lot = found.thing.split()[-1] in ("share", "contract")
+    if not parts["price"] and is_lot and world.has(term):
+        return world.value("", term), multiply(found.amount, world.value("", term), *contracts)
     if not parts["price"]:
         price = world.value("", price_name(found.thing))
         return price, multiply(found.amount, price)
     quoted = plain(parts["how"]) == "at"
-    if not (parts["each"] or parts["per"] or (quoted and found.thing.split()[-1] in ("share", "contract"))):
+    if not (parts["each"] or parts["per"] or (quoted and is_lot)):
         if quoted:
             raise world.refuse("the price could be for each or for all")
         return None, world.given(parts["price"])
     each = price_each(world, found.thing, parts["price"], parts["per"])
-    contracts = [world.value("", "multiplier")] if found.thing.split()[-1] == "contract" else []
     return each, multiply(found.amount, each, *contracts)
 
 

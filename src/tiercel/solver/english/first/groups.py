@@ -31,6 +31,7 @@ def each_holds(world: World, parts: Parts) -> None:
     " last:[equally|evenly]",
     "passive:(item:AMOUNT IS) (shared|divided|split|packed) even:(equally|evenly) (among|between|into) [THE] count:N"
     " group:NOUN",
+    "count:N group:NOUN (share|shared) passive:(item:AMOUNT) even:(equally|evenly)",
 )
 def _share(world: World, parts: Parts) -> None:
     if not (parts["even"] or parts["equal"] or parts["last"]):

@@ -42,8 +42,9 @@ def prices(world: World) -> list[str]:
 
 def resolve(world: World, name: str) -> Key:
     held = {thing for owner, thing in world.stated if owner == name}
-    if name == "account":
-        return name, MONEY
+    if name in ("account", MONEY):
+        holders = world.holders(MONEY)
+        return holders[0] if len(holders) == 1 and (name == MONEY or "account" not in holders) else "account", MONEY
     if name == "stop":
         return "", "distance" if world.has("distance") else "stop_price"
     if world.has(name):
@@ -54,7 +55,8 @@ def resolve(world: World, name: str) -> Key:
         return "", price_name(name)
     if name in ("price", "cost") and len(set(prices(world))) == 1:
         return "", prices(world)[0]
-    return "", name
+    possessed = [key for key in world.stated if re.fullmatch(f"{re.escape(name)} of [A-Z].*", key[1])]
+    return possessed[0] if len(possessed) == 1 else ("", name)
 
 
 def refer(world: World, tagged: str) -> Expression:
@@ -69,7 +71,7 @@ def value(world: World, tagged: str, term: bool = False) -> Expression:
     """In a term's value, a noun such as `shares` is not a unit."""
     if match("(NAME|(MONEY|PART|N [NOUN]) [per WORD])", tagged):
         return _atom(world, tagged, term)
-    if parts := match("(part:PART of|factor:FACTOR [as much as]) of_what:ANY", tagged):
+    if parts := match("(part:PART of|factor:FACTOR [as much as]) of_what:((MONEY|PART|N|THE|A|PROPER) [ANY])", tagged):
         return multiply(world.given(parts["part"] or parts["factor"]), _atom(world, parts["of_what"], term))
     if parts := match("by:(MONEY|PART|N [NOUN]) (up:(more than|above)|less than|below) base:ANY", tagged):
         base = _atom(world, parts["base"], term)
@@ -96,6 +98,8 @@ def step(world: World, tagged: str, base: Expression, term: bool = False) -> Exp
 
 
 def _atom(world: World, tagged: str, term: bool) -> Expression:
+    if match("(his|her) money", tagged):
+        return world.value(*resolve(world, MONEY))
     if match("NAME", tagged):
         return refer(world, tagged)
     parts = match("number:(MONEY|PART|N) [noun:NOUN] [per per:WORD]", tagged)
@@ -133,6 +137,7 @@ def _quality(world: World, parts: Parts) -> None:
 @NAMES.on(
     "[name:NAME|it] [also|then|now] (verb:(RISE|FALL) by by:(MONEY|PART|N [NOUN])|IS off:(PART|MONEY) off) [TIME]"
 )
+@NAMES.on("[name:NAME|it] [also|then] (gains:(gains|gained)|loses|lost) by:PART [TIME]")
 def _change(world: World, parts: Parts) -> None:
     name = spelt(world, parts["name"])[0] if parts["name"] else world.last_name or world.subject
     key = resolve(world, name)
@@ -140,7 +145,7 @@ def _change(world: World, parts: Parts) -> None:
         raise world.refuse(f"the text does not give the {name or 'subject'}")
     if f"{key[1]} is a part" in world.notes:
         raise world.refuse("a percentage could change by points or by a part of itself")
-    up = bool(parts["verb"]) and verb_of(parts["verb"])[0] == "rise"
+    up = bool(parts["gains"] or (parts["verb"] and verb_of(parts["verb"])[0] == "rise"))
     term = key[1] in _PRICES or key[1] in WORDS["terms"]
     world.change(*key, up, step(world, parts["by"] or parts["off"], world.value(*key), term))
     world.last_name, world.subject = name, ""
@@ -169,7 +174,7 @@ def _named(world: World, parts: Parts) -> None:
         raise world.refuse("a name is stated once")
     if name == "stop":
         name = _kind_of_stop(world, parts)
-    _state(world, price_name("item") if name == "price" and not prices(world) else name, parts["value"])
+    _state(world, QUOTE if name == "price" and not prices(world) else name, parts["value"])
 
 
 def _kind_of_stop(world: World, parts: Parts) -> str:
@@ -210,7 +215,7 @@ def _term(world: World, name: str, tagged: str) -> Expression:
     if match("PART", tagged):
         part: Given = world.given(tagged)
         world.notes[f"{name} is a part"] = tagged
-        return multiply(part, world.value("account", MONEY)) if name == "risk" else part
+        return multiply(part, world.value(*resolve(world, "account"))) if name == "risk" else part
     if name in _PRICES and (parts := match("value:ANY per lot:(share|contract)", tagged)):
         world.notes[f"{name} per"], tagged = plain(parts["lot"]), parts["value"]
     return value(world, tagged, name in _PRICES or name in WORDS["terms"])

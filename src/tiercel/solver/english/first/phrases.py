@@ -89,9 +89,10 @@ def amount(world: World, tagged: str, setting: Setting, per: str = "") -> Item:
 
 
 def item(world: World, tagged: str, setting: Setting) -> Item:
-    if parts := match("count:COUNT group:NOUN (of|with) inner:(N NOUN [of NOUN]) [each|in each]", tagged):
-        if world.units.family(world.noun(parts["group"])):
-            raise world.refuse("a measure is not a group")
+    if parts := match("count:COUNT group:NOUN (of|with) inner:(N NOUN [of NOUN]) [each|in each [same:NOUN]]", tagged):
+        group = world.noun(parts["group"])
+        if world.units.family(group) or (parts["same"] and world.noun(parts["same"]) != group):
+            raise world.refuse("cannot read the group")
         inner = amount(world, parts["inner"], Setting())
         return Item(multiply(world.given(parts["count"], counted=True), inner.amount), inner.thing)
     comparison = "(by:(N|MONEY|PART) way:(more|fewer|less)|by_factor:FACTOR as (many|much)) [thing:THING] (than|as)"
@@ -157,6 +158,8 @@ def _portion(world: World, parts: Parts, holder: str) -> Item:
         if parts["rest"] or parts["left"] or (holder, thing) in world.lowered:
             raise world.refuse("the text does not say how many there were")
         whole = changes[0]
+    elif not changes and (parts["rest"] or parts["left"]):
+        raise world.refuse("nothing has changed")
     elif changes and parts["part"] and not (parts["rest"] or parts["left"]):
         raise world.refuse("it could be a part of the first amount or of what remains")
     else:

@@ -10,12 +10,14 @@ from tiercel.solver.english.problem import Expression, Question
 
 QUESTIONS: Rules[Question] = Rules()
 
-MANY = "how (many thing:THING [and second:NOUN]|much:(much) [stuff:(money|NOUN)])"
+MANY = "how (many thing:THING [and second:NOUN]|much:(much) [stuff:(money|NOUN)]|far:(far))"
 END = "end:((now|left|remaining|in the end|TOTAL)*)"
 
 
 def asked(world: World, parts: Parts) -> tuple[str, str | None]:
     """The thing that the question names, and the unit that it asks for."""
+    if parts["far"]:
+        return str(world.units.family("mile")), None
     if parts["thing"]:
         return phrases.thing_of(world, parts["thing"])
     thing = phrases.thing_of(world, parts["stuff"])[0] if parts["stuff"] else MONEY
@@ -25,6 +27,8 @@ def asked(world: World, parts: Parts) -> tuple[str, str | None]:
 def question(world: World, parts: Parts, answer: Expression, owners: list[str], holding: bool = False) -> Question:
     thing, unit = asked(world, parts)
     total = any(word in parts["end"].split() for word in ("total", "all", "altogether", "together", "combined"))
+    if total and len(world.givens) < 2:
+        raise world.refuse("there is nothing to total")
     counted = world.is_counted(thing) and not unit
     return Question(answer, world.span, unit, counted, tuple(owners), thing if owners else "", holding, total)
 
@@ -56,7 +60,7 @@ def _holdings(world: World, parts: Parts, owners: list[str], first: bool = False
             world.suspect_conversion(keys[-1][1], present)
     changed = any(world.has_changed(*key) for key in keys)
     later = parts["later"] or {"now", "left", "remaining", "end"} & set(plain(parts["end"]).split())
-    if later and not changed:
+    if (later or first) and not changed:
         raise world.refuse("nothing has changed")
     if plain(parts["does"]) in ("did", "was", "were") and changed and not (first or later or parts["end"]):
         raise world.refuse("it could mean before or after the change")

@@ -46,7 +46,7 @@ _PHRASES = {
     "DOES": "(does|do|did|will)",
     "THE": "(the|his|her|its|their)",
     "COUNT": "(N|A)",
-    "COST": "(cost|costs)",
+    "COST": "(cost|costs|IS worth)",
     "EVERY": "(each|every)",
     "PLACE": "(in|on|at)",
     "OWNER": "(PROPER|(THE|A) NOUN|i|we|you|he|she|it|him|her)",
@@ -54,7 +54,7 @@ _PHRASES = {
     "WHO": "(they|OWNER (, OWNER)* [[,] and OWNER])",
     "THING": "(money|NOUN [of NOUN])",
     "AMOUNT": "([another] (MONEY [more]|COUNT [more] NOUN [of NOUN]|N [more] [of them])|SOME [more] [NOUN|money])",
-    "PACKED": "COUNT NOUN (of|with) N NOUN [of NOUN] [each|in each]",
+    "PACKED": "COUNT NOUN (of|with) N NOUN [of NOUN] [each|in each [NOUN]]",
     "PORTION": "(PART of (them|it|the rest|THE [remaining] (NOUN|money))|[all [of]] (them|THE (NOUN|money)))",
     "FACTOR": "(TWICE|PART|N times)",
     "MORE": "((N|MONEY|PART) (more|fewer|less) [THING] than|FACTOR as (many|much) [THING] as)"

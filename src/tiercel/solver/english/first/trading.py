@@ -151,6 +151,8 @@ def _break_even(world: World) -> Expression:
 
 def _average(world: World) -> Expression:
     bought = _trades(world, True)
+    if len(bought) == 1 and bought[0].each is not None:
+        raise world.refuse("there is nothing to average")
     if world.only((trade.item.thing for trade in bought), "purchase").endswith("contract"):
         raise world.refuse("the price could be per share or per contract")
     return divide(_total(bought), add(*(trade.item.amount for trade in bought)))
