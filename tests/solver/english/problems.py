@@ -96,6 +96,7 @@ REFUSED = [
     ("unreadable", "Ann picks 8 apples in the morning. How many apples does she pick in all?"),
     ("negative", "Tom has 2 apples. He eats 5 apples. He finds 9 apples. How many apples does he have now?"),
     ("not-whole", "Ann has 10 pens. She shares them equally among 4 friends. How many pens does each friend get?"),
+    ("too-large", "The rent is $7. " + "It rises by 999999999999999%. " * 9 + "What is the rent?"),
     ("inexact", "What is 10 divided by 3?"),
     ("ambiguous-stop", "The risk is $100. The entry is $50. The stop is $2. How many shares can be bought?"),
     ("unequal-sizes", "Tom buys 100 shares at $5. He sells 50 shares at $6. What is the profit?"),

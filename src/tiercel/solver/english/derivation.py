@@ -21,6 +21,8 @@ _FORWARD: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {
     "floor": lambda operands: Fraction(math.floor(operands[0])),
     "ceiling": lambda operands: Fraction(math.ceil(operands[0])),
 }
+# So that every answer is exact as a decimal of 80 digits.
+_LARGEST = 10**36
 _LINEAR = ("is", "add", "subtract", "multiply", "divide")
 
 
@@ -117,6 +119,8 @@ def _together(facts: list[Relation], values: Values, unknowns: list[str]) -> lis
 
 
 def _check(relations: Sequence[Relation], values: Values) -> None:
+    if any(max(abs(value.numerator), value.denominator) > _LARGEST for value in values.values()):
+        raise _refusal("too-large", "a number in the working has over 36 digits")
     for relation in relations:
         first, last = values[relation.operands[0]], values[relation.operands[-1]]
         if relation.kind == "whole" and first.denominator != 1:
