@@ -1,24 +1,20 @@
 """One table's cells by role: its times, its numbers and its symbols."""
 
-from pathlib import PurePath
-
-import numpy as np
 import polars as pl
 
 from tiercel.base.clock import DAY, HOUR, to_datetime
-from tiercel.market.occ import occ_symbol
+from tiercel.base.fixed import SCALE, to_text
 from tiercel.market.rows import Floats, Ints, Mask
 from tiercel.market.tape.columns import assign_roles, zone_in
 from tiercel.market.tape.findings import Findings, counted, not_a_tape, quoted
 from tiercel.market.tape.numbers import Numbers, as_text, decimal_mark
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.stamps import NO_TIME, Stamps, read_stamps
-from tiercel.market.tape.symbols import Codes, factorize, unstated_symbol
 from tiercel.market.tape.table import Table
 
 PRICES = ("bid", "ask", "open", "high", "low", "close", "price", "last", "spot", "strike")
+_NO_WHOLE_PRICE = str(2**63 - 1)
 SIZES = ("bid_size", "ask_size", "size", "volume", "tick_volume")
-_RIGHTS = {"C": "C", "CALL": "C", "P": "P", "PUT": "P"}
 
 
 class Cells:
@@ -41,7 +37,13 @@ class Cells:
         return as_text(self[role]).str.strip_chars().str.to_uppercase().fill_null("")
 
     def prices(self, role: str) -> Ints:
-        return self._numbers.prices(self[role])
+        cells, unit = self[role], self.table.layout.whole_unit
+        if unit == SCALE or (cells.dtype != pl.String and not cells.dtype.is_integer()):
+            return self._numbers.prices(cells)
+        if (text := as_text(cells)).str.contains(r"[.,]").any():
+            return self._numbers.prices(cells)
+        self.findings.assume(f"prices are whole numbers of {to_text(unit)}")
+        return self._numbers.prices(text.replace(_NO_WHOLE_PRICE, None), unit)
 
     def sizes(self, role: str) -> Floats:
         return self._numbers.sizes(self[role])
@@ -56,8 +58,11 @@ class Cells:
         stamps = self.stamps(cells)
         if (bad := stamps.values == NO_TIME).any():
             text = as_text(cells).fill_null("")
-            note = bad & (~priced | text.str.contains(r"(?i)^\s*total").to_numpy())
-            note &= ~text.str.contains(r"^\s*\d").to_numpy()
+            totals = pl.any_horizontal(
+                False, pl.col(pl.String).str.contains(r"(?i)^\s*(grand )?total").fill_null(False)
+            )
+            note = bad & (~priced | self.table.frame.select(totals).collect().to_series().to_numpy())
+            note &= ~text.str.contains(r"^\s*\d+[-/.:\d]{4}").to_numpy()
             if note.any():
                 self.findings.assume(f"passed over {counted(int(note.sum()), 'row')} of notes")
             self.findings.flag("bad-time", bad & ~note, self.table.lines, lambda i: _bad_time(text[i]))
@@ -78,37 +83,6 @@ class Cells:
             text = text.str.zfill(6 if text.str.contains(r"\d{5}").any() else 4)
         return (dates + " " + text).alias(clock.name)
 
-    def symbols(self, path: PurePath, used: Mask) -> tuple[tuple[str, ...], Codes]:
-        """The symbol as written, which in a chain is the underlying's."""
-        role = next((role for role in ("underlying" if "strike" in self else "symbol", "symbol") if role in self), None)
-        if role is None:
-            symbol = unstated_symbol(path, self.options.symbol, self.findings)
-            return (symbol,), np.broadcast_to(np.int32(0), len(used))
-        names, codes = factorize(as_text(self[role]))
-        names = tuple(name.strip() for name in names)
-        if "" in names:
-            blank = np.array([not name for name in names])[codes] & used
-            self.findings.flag("no-symbol", blank, self.table.lines, lambda i: "the row has no symbol")
-        if self.options.symbol and self.options.symbol.upper() not in map(str.upper, names):
-            self.findings.assume(f"the file names its own symbols, so --symbol {self.options.symbol} does not apply")
-        return names, codes
-
-    def contracts(self, roots: tuple[str, ...], codes: Codes, used: Mask) -> tuple[tuple[str, ...], Codes]:
-        """OCC symbols for a chain that spells out each contract's expiry, right and strike."""
-        expiry, strike = self.stamps(self["expiry"]).values, self.prices("strike")
-        right = self.words("right").replace_strict(_RIGHTS, default="")
-        bad = (expiry == NO_TIME) | (right == "").to_numpy() | (strike == 0) | (strike % 10**6 > 0) | (strike >= 10**14)
-        message = "the expiry, right and strike do not name an option"
-        self.findings.flag("bad-contract", bad & used, self.table.lines, lambda i: message)
-        terms = pl.DataFrame({"root": np.array(codes), "expiry": expiry, "right": right, "strike": strike, "bad": bad})
-        distinct = terms.unique(maintain_order=True)
-        names = tuple(
-            "" if unnamed else occ_symbol(roots[root], to_datetime(day).date(), side, price)
-            for root, day, side, price, unnamed in distinct.rows()
-        )
-        found = terms.join(distinct.with_row_index(), on=terms.columns, how="left", maintain_order="left")
-        return names, found["index"].cast(pl.Int32).to_numpy()
-
     def flag_stale(self, ts: Ints) -> None:
         """A recorder that polls a closed or frozen feed writes down an earlier day's quotes."""
         fetched = self.stamps(self["fetched"]).values
@@ -120,7 +94,8 @@ class Cells:
                 f"before the day on which it was recorded, {to_datetime(int(fetched[i])):%Y-%m-%d}"
             )
 
-        self.findings.flag("stale-quotes", stale, self.table.lines, describe)
+        fix = "Leave this file out, or pass --skip-bad-rows to skip its stale rows."
+        self.findings.flag("stale-quotes", stale, self.table.lines, describe, fix)
 
 
 def _bad_time(cell: str) -> str:

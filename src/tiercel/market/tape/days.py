@@ -60,10 +60,13 @@ def is_rising(ts: NDArray[np.int64]) -> bool:
 
 def compact(rows: Rows) -> Rows:
     """With only the symbols that occur, in order of first appearance."""
-    codes = rows.symbol[:1] if is_broadcast(rows.symbol) else rows.symbol
-    present = pl.Series(np.ascontiguousarray(codes)).unique(maintain_order=True).to_numpy()
+    present = rows.symbol[:1] if is_broadcast(rows.symbol) else pl.Series(rows.symbol).unique(maintain_order=True)
+    if len(present) == 1:
+        return structs.replace(
+            rows, symbols=(rows.symbols[present[0]],), symbol=np.broadcast_to(np.int32(0), len(rows))
+        )
     places = np.zeros(len(rows.symbols), np.int32)
-    places[present] = np.arange(len(present))
+    places[np.asarray(present)] = np.arange(len(present))
     return recode(rows, tuple(rows.symbols[code] for code in present), places)
 
 

@@ -125,7 +125,7 @@ def _symbols(
     known = known.sort("name").unique(["id", "day"], keep="first")
     names = ids.join(known, on=["id", "day"], how="left", maintain_order="left")["name"]
     unmapped = names.is_null().to_numpy()
-    findings.flag("no-symbol", unmapped, lines, lambda i: f"the header has no symbol for the id {ids['id'][i]}")
+    findings.flag("bad-symbol", unmapped, lines, lambda i: f"the header has no symbol for the id {ids['id'][i]}")
     return factorize(names)
 
 

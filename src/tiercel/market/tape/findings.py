@@ -14,6 +14,7 @@ from tiercel.market.rows import Mask
 Lines = NDArray[np.integer[Any]]
 
 MEND_ROW = "Mend the file, or pass --skip-bad-rows to leave such rows out."
+CUT_OFF = "the file is cut off in the middle of this row"
 _LINES_LISTED = 100
 
 
@@ -54,7 +55,7 @@ class Findings:
         """The file can be described as it is, but not traded on until an option is given."""
         self.needs.append(Problem(code, message, hint, self.file))
 
-    def flag(self, code: str, bad: Mask, lines: Lines, describe: Callable[[int], str]) -> None:
+    def flag(self, code: str, bad: Mask, lines: Lines, describe: Callable[[int], str], fix: str = MEND_ROW) -> None:
         """Mark rows as damaged. `describe` is given the index of the first, and a line is blamed only once."""
         if not bad.any():
             return
@@ -69,7 +70,7 @@ class Findings:
             message += f"; {counted(len(found), 'row')} in all are damaged in this way"
         file, line = self.place(int(found[0]))
         listed = () if self.members else tuple(found[:_LINES_LISTED].tolist())
-        self.problems.append(Problem(code, message, MEND_ROW, file, line, len(found), listed))
+        self.problems.append(Problem(code, message, fix, file, line, len(found), listed))
 
     def place(self, line: int) -> tuple[str, int]:
         if not self.members:

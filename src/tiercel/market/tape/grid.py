@@ -13,7 +13,7 @@ import polars as pl
 
 from tiercel.base.errors import BadInput
 from tiercel.base.files import decode
-from tiercel.market.tape.findings import Findings, Lines, not_a_tape
+from tiercel.market.tape.findings import CUT_OFF, Findings, Lines, not_a_tape
 
 TOP_ROWS = 60
 MOST_COLUMNS = 2000
@@ -25,7 +25,7 @@ class Grid:
     def __init__(self, data: bytes, separator: str | None = None) -> None:
         self._data = _utf8(data)
         head = self._data[: 2**17].decode(errors="ignore")
-        if "\0" in head[:200]:
+        if head[:200].count("\0") > 3:
             raise not_a_tape("the file is neither text nor a binary format that Tiercel reads")
         self._separator = separator or _separator(head)
         self.top = list(islice(self._rows(head, 0), TOP_ROWS))
@@ -35,7 +35,11 @@ class Grid:
         text = self._data.split(b"\n", after)[after] if self._data.count(b"\n") >= after else b""
         text = text if after else self._data
         if (frame := self._regular(text, width)) is not None:
-            return frame, np.arange(after + 1, after + 1 + len(frame), dtype=np.int32)
+            lines = np.arange(after + 1, after + 1 + len(frame), dtype=np.int32)
+            ends = frame[:, -1]
+            if not text.endswith(b"\n") and len(ends) > 2 and ends[-1] is None and ends.null_count() == 1:
+                findings.flag("cut-off-file", lines == lines[-1], lines, lambda i: CUT_OFF)
+            return frame, lines
         numbered = list(self._rows(text.decode(), after))
         lines = np.array([line for line, _ in numbered], np.int32)
         rows = [cells for _, cells in numbered]
@@ -79,7 +83,7 @@ class Grid:
         swallowed = np.array([any("\n" in cell for cell in row) for row in rows]) & (counts < usual)
         short = (counts < usual) & ~(worded & (counts == 1)) | swallowed
         last = (lines == lines[-1]) & (not self._data.endswith(b"\n"))
-        findings.flag("cut-off-file", short & last, lines, lambda i: "the file is cut off in the middle of this row")
+        findings.flag("cut-off-file", short & last, lines, lambda i: CUT_OFF)
         ragged = short | (filled > width) & ~worded
         findings.flag("bad-row", ragged, lines, lambda i: f"the row has {counts[i]} cells where others have {usual}")
 
@@ -95,7 +99,8 @@ def _utf8(data: bytes) -> bytes:
 
 def _separator(head: str) -> str:
     """The first that most lines have. A comma comes late because it may be the decimal mark."""
-    lines = [re.sub(r'"[^"]*"', "", line) for line in head.split("\n", TOP_ROWS)[:TOP_ROWS] if re.search(r"\d", line)]
+    lines = [re.sub(r'"[^"]*"', "", line) for line in head.split("\n", TOP_ROWS)[:TOP_ROWS]]
+    lines = [line for line in lines if re.search(r"\d", line)] or lines
     counts = Counter(mark for line in lines[-20:] for mark in "\t;|, " if mark in line.strip(" "))
     if not counts:
         return ","

@@ -25,7 +25,7 @@ def find_hole(rows: Rows, is_option: Mask, longest: int) -> Hole | None:
 
     A session is dense when it has an hour's worth of rows besides the hole, either many or as steady as bars are.
     """
-    if len(rows) < _STEADY_STEPS:
+    if len(rows) < _STEADY_STEPS or np.diff(rows.ts[:: len(rows) // 1000 + 1], append=rows.ts[-1]).max() <= longest:
         return None
     gaps = np.diff(rows.ts)
     widest = int(gaps.argmax())

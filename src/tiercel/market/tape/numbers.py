@@ -10,6 +10,9 @@ from tiercel.market.tape.findings import Findings, Lines, quoted
 from tiercel.market.tape.options import DecimalMark
 
 HIGHEST_PRICE = 10**9
+_LARGEST_SIZE = 1e18
+# Long columns are worked on in pieces that stay in the processor's cache.
+_PIECE = 2**15
 _BLANKS = ["", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"]
 _ORNAMENT = r"^(?:US\$|USD|[$€£¥'])|(?:USD|[$€£¥])$|[\s'’]"  # noqa: RUF001
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9}
@@ -37,12 +40,10 @@ class Numbers:
     def sizes(self, cells: pl.Series) -> Floats:
         """NO_SIZE for a blank."""
         values = self._floats(cells)
-        if cells.dtype.is_integer() and not (values < 0).any():
+        if all(_are_counts(values[first : first + _PIECE]) for first in range(0, len(values), _PIECE)):
             return values
-        bad = (values < 0) | (values > 1e18)
+        bad = (values < 0) | (values > _LARGEST_SIZE)
         self._findings.flag("bad-size", bad, self._lines, lambda i: _about(cells, i, "a possible size"))
-        if np.array_equal(values, np.rint(values)) and not np.signbit(values).any():
-            return values
         with np.errstate(over="ignore", invalid="ignore"):
             return np.where(np.isnan(values), NO_SIZE, np.where(values < 1e6, values.round(PLACES), values) + 0.0)
 
@@ -105,15 +106,20 @@ def _dressed(text: pl.Series, mark: DecimalMark) -> pl.Series:
     return pl.select(pl.when(fits).then(digits.cast(pl.Float64, strict=False) * factor)).to_series()
 
 
+def _are_counts(values: Floats) -> bool:
+    return bool((values == np.rint(values)).all() and not np.signbit(values).any() and values.max() <= _LARGEST_SIZE)
+
+
 def _fixed(values: Floats, unit: int) -> Ints:
-    fixed = np.empty(len(values), np.int64)
-    # In pieces that stay in the processor's cache.
-    for first in range(0, len(values), 2**15):
-        scaled = values[first : first + 2**15] * unit
-        fixed[first : first + 2**15] = np.rint(scaled, out=scaled)
+    """Overwrites `values` where they are a copy. What polars lends without copying is read-only."""
+    fixed = values.view(np.int64) if values.flags.writeable else np.empty(len(values), np.int64)
+    for first in range(0, len(values), _PIECE):
+        scaled = values[first : first + _PIECE] * unit
+        fixed[first : first + _PIECE] = np.rint(scaled, out=scaled)
     # A float holds fifteen digits. In a price of millions, those beyond are noise.
+    highest = fixed.max(initial=0)
     for step in (10, 100, 1000):
-        if fixed.max(initial=0) >= step * 10**14:
+        if highest >= step * 10**14:
             fixed = np.where(fixed // 10**14 // step == 0, fixed, (fixed + step // 2) // step * step)
     return fixed
 

@@ -12,7 +12,7 @@ from tiercel.market.instruments import Instruments
 from tiercel.market.rows import Mask, Rows, is_broadcast
 from tiercel.market.tape import bars, damage, holes, order, zones
 from tiercel.market.tape.days import compact, in_session, is_rising, recode
-from tiercel.market.tape.findings import Findings, Problem
+from tiercel.market.tape.findings import Findings, Problem, quoted
 from tiercel.market.tape.formats import read_source
 from tiercel.market.tape.numbers import has_float32_noise, without_float32_noise
 from tiercel.market.tape.options import TapeOptions
@@ -21,6 +21,7 @@ from tiercel.market.tape.reading import OHLC, OTHER, Reading
 from tiercel.market.tape.sources import Frame
 from tiercel.market.tape.stamps import NO_TIME
 from tiercel.market.tape.summary import Summary, summarise
+from tiercel.market.tape.symbols import tidy
 
 
 class Recorder:
@@ -120,6 +121,8 @@ def mixed_calendars(names: set[str], file: str | None) -> Problem:
 
 
 def _check(options: TapeOptions) -> None:
+    if options.symbol and not tidy(options.symbol):
+        raise BadInput("bad-option", f"{quoted(options.symbol)} is not a symbol", "Give --symbol one such as SPY.")
     if options.tz:
         zones.parse_zone(options.tz)
     if options.bar and not 0 < parse_duration(options.bar, "--bar") <= DAY:

@@ -10,7 +10,7 @@ import polars as pl
 
 from tiercel.base.files import decode
 from tiercel.market.tape.columns import role_of
-from tiercel.market.tape.findings import Findings, broken, not_a_tape
+from tiercel.market.tape.findings import CUT_OFF, Findings, broken, not_a_tape
 from tiercel.market.tape.table import Table, table_of_frame
 
 Record = dict[str, Any]
@@ -21,19 +21,20 @@ _DECODER = msgspec.json.Decoder(float_hook=str)
 
 def is_json(data: bytes) -> bool:
     head = data[:2000].replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16)
-    return bool(re.match(rb'\s*(\[\s*)*\{\s*"', head))
+    return bool(re.match(rb'\s*((//|#|```)[^\r\n]*[\r\n]\s*)*(\[\s*)*\{\s*"', head))
 
 
 def table_of_json(data: bytes, findings: Findings) -> Table:
     # Python and pandas write NaN for a blank, which JSON does not allow.
     text = re.sub(r"(:\s*)NaN\b", r"\1null", decode(data))
+    text = re.sub(r"(?m)^(//|#|```).*", "", re.sub(r"\r\n?", "\n", text))
     numbered = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     found = [_object(line) for _, line in numbered[:2]]
     if any(record and any(role_of(key) in ("ts", "date", "time") for key in record) for record in found):
         found = [_object(line) for _, line in numbered]
         lines, bad = np.array([number for number, _ in numbered]), np.array([record is None for record in found])
         last = (lines == lines[-1]) & (not text.endswith("\n"))
-        findings.flag("cut-off-file", bad & last, lines, lambda i: "the file is cut off in the middle of this row")
+        findings.flag("cut-off-file", bad & last, lines, lambda i: CUT_OFF)
         findings.flag("bad-row", bad, lines, lambda i: "the line is not a JSON object")
         return table_of_frame(_frame([record or {} for record in found]), lines)
     try:

@@ -1,6 +1,7 @@
 """Which instrument each row is about: from its cells, from --symbol, or from the file's name."""
 
 import re
+import unicodedata
 from pathlib import PurePath
 
 import numpy as np
@@ -25,17 +26,21 @@ _TICKER = re.compile(
 
 def factorize(names: pl.Series) -> tuple[tuple[str, ...], Codes]:
     """The distinct names in order of first appearance, and each row's place among them."""
-    if len(names) and not names.null_count() and (names == names[0]).all():
-        return (names[0],), np.broadcast_to(np.int32(0), len(names))
     names = names.fill_null("")
     distinct = names.unique(maintain_order=True)
     return tuple(distinct), names.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).to_numpy()
 
 
+def tidy(name: str) -> str:
+    """In capitals, or blank if it cannot be a symbol. A leading apostrophe is a spreadsheet's mark for text."""
+    name = unicodedata.normalize("NFKC", name).strip().removeprefix("'").upper()
+    return name if re.fullmatch(r"[-A-Z0-9 .,:/^=!$@#&+_()]{1,64}", name) else ""
+
+
 def unstated_symbol(path: PurePath, given: str | None, findings: Findings) -> str:
     """The symbol of a file whose cells name none."""
     if given:
-        return given
+        return tidy(given)
     if symbol := symbol_in(path):
         findings.assume(f"the symbol {symbol} comes from the file's name; --symbol overrides it")
         return symbol
@@ -44,7 +49,7 @@ def unstated_symbol(path: PurePath, given: str | None, findings: Findings) -> st
 
 
 def symbol_in(path: PurePath) -> str | None:
-    stem = re.sub(r"(\.(?:[a-z]{2,7}\d?|CSV|TXT))+$", "", path.name)
+    stem = re.sub(r"(\.(?:[A-Za-z]{2,7}\d?))+$", "", path.name)
     # TradingView writes `EXCHANGE_SYMBOL, 5`, and MetaTrader 4 puts the minutes straight after the pair.
     stem = re.sub(r"^[A-Z_]+_([^_,]+), .*", r"\1", stem)
     stem = re.sub(r"(?<![A-Z])([A-Z]{6})(?:1|5|15|30|60|240|1440)$", r"\1", stem)

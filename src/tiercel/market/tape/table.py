@@ -28,6 +28,14 @@ class Table(Struct, frozen=True):
     def column(self, position: int) -> pl.Series:
         return self.frame.select(str(position)).collect().to_series().alias(self.names[position])
 
+    def constant(self, position: int) -> str | None:
+        """The text that fills a whole column, if one does. Parquet's statistics tell without reading it."""
+        cells, cell = self.frame.select(str(position)), pl.col(str(position))
+        first = cells.head(1).collect().to_series().first()
+        if not isinstance(first, str):
+            return None
+        return first if cells.filter((cell != first) | cell.is_null()).head(1).collect().is_empty() else None
+
 
 def table_of_frame(frame: pl.LazyFrame, lines: Lines | None = None) -> Table:
     names = frame.collect_schema().names()
@@ -41,7 +49,7 @@ def table_of_text(grid: Grid, file_name: str, findings: Findings) -> Table:
     if not grid.top:
         raise not_a_tape("the file is empty")
     for at, (_, cells) in enumerate(grid.top):
-        if is_header(cells):
+        if is_header(cells) or sum(bool(_FIELD_AND_TICKER.fullmatch(cell)) for cell in cells) >= 4:
             return _headed(grid, at, findings)
     for at, (_, cells) in enumerate(grid.top):
         if layout := layout_of_row(cells, file_name):
@@ -63,23 +71,31 @@ def _bare(grid: Grid, at: int, layout: Layout, findings: Findings) -> Table:
 
 
 def _headed(grid: Grid, at: int, findings: Findings) -> Table:
-    names, last = [cell.strip() for cell in grid.top[at][1]], at
-    layout, tickers = layout_of_header(names), []
-    if names[0] == "Price" and at + 1 < len(grid.top) and grid.top[at + 1][1][0] == "Ticker":
+    names, last, tickers = [cell.strip() for cell in grid.top[at][1]], at, []
+    layout = layout_of_header(names)
+    # Yahoo has a row of fields headed Price, a row headed Ticker, and a row that names the time below both.
+    corner = next((i for i, name in enumerate(names) if name.lower() == "price"), 0)
+
+    def heading(row: int) -> str:
+        cells = grid.top[row][1] if 0 <= row < len(grid.top) else []
+        return cells[corner].strip().lower() if corner < len(cells) else ""
+
+    if heading(at) == "price" and heading(at + 1) == "ticker":
         tickers, last = grid.top[at + 1][1], at + 1
-    elif names[0] == "Price" and at and grid.top[at - 1][1][0] == "Ticker":
+    elif heading(at) == "price" and heading(at - 1) == "ticker":
         tickers, at = grid.top[at - 1][1], at - 1
-    if last + 1 < len(grid.top) and role_of((below := grid.top[last + 1][1])[0]) and not any(below[1:]):
-        names[0], last = below[0], last + 1
+    if heading(last + 1) in ("date", "datetime") and not is_header(grid.top[last + 1][1]):
+        names[corner], last = "ts", last + 1
     elif tickers:
-        names[0] = "ts"
+        names[corner] = "ts"
+    tickers = ["" if i == corner else ticker.strip() for i, ticker in enumerate(tickers)]
     _note_titles(at, findings)
     width = max(len(names), _usual_width(grid, last + 1))
     if width > len(names) and _usual_filled(grid, last + 1) > len(names):
         raise not_a_tape(f"the header names {len(names)} columns, but the rows have {width}")
     frame, lines = grid.body(grid.top[last][0], width, findings)
     table = Table(names + [""] * (width - len(names)), frame.lazy(), lines, layout)
-    return _by_ticker(_without_repeated_header(table, frame, findings), ["", *tickers[1:]] if tickers else [])
+    return _by_ticker(_without_repeated_header(table, frame, findings), tickers)
 
 
 def _usual_width(grid: Grid, first: int) -> int:
@@ -119,7 +135,8 @@ def _by_ticker(table: Table, tickers: list[str]) -> Table:
         fields = [pair[1] if pair else name for pair, name in zip(pairs, fields, strict=True)]
         tickers = [pair[2] if pair else "" for pair in pairs]
     columns = {(ticker, field): i for i, (ticker, field) in enumerate(zip(tickers, fields, strict=False))}
-    named = [ticker for ticker in dict.fromkeys(tickers) if ticker]
+    priced = {ticker for ticker, field in columns if role_of(field) in ("close", "adjusted")}
+    named = [ticker for ticker in dict.fromkeys(tickers) if ticker and ticker in priced]
     shared = [field for ticker, field in columns if not ticker]
     own = [field for field in dict.fromkeys(fields) if named and all((one, field) in columns for one in named)]
     if not own:

@@ -7,15 +7,14 @@ import numpy as np
 
 from tiercel.base.clock import SECOND
 from tiercel.market.calendar import ALWAYS
-from tiercel.market.occ import parse_occ
 from tiercel.market.rows import BAR, NO_PRICE, NO_SIZE, QUOTE, TRADE, Ints, Mask, Rows, select
 from tiercel.market.tape.cells import Cells
 from tiercel.market.tape.days import interleave
 from tiercel.market.tape.findings import Findings, counted, not_a_tape, quoted
+from tiercel.market.tape.naming import Names, name_rows
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.reading import OHLC, OTHER, Reading, carry_sides, every
 from tiercel.market.tape.stamps import NO_TIME
-from tiercel.market.tape.symbols import Codes
 from tiercel.market.tape.table import Table
 
 _KINDS = {"QUOTE": QUOTE, "TRADE": TRADE, "BAR": BAR}
@@ -30,15 +29,10 @@ def read_table(table: Table, path: PurePath, options: TapeOptions, findings: Fin
     priced = _any([column != NO_PRICE for columns in shapes.values() for column in _prices(columns)])
     stamps = cells.times(priced)
     ts, used = stamps.values, stamps.values != NO_TIME
-    names, codes = cells.symbols(path, used & priced)
-    parts: list[tuple[Rows, Mask]] = []
-    if "spot" in cells and "strike" in cells:
-        parts.append(_spots(cells, ts, names, codes))
-    if all(role in cells for role in ("expiry", "right", "strike")) and not any(map(parse_occ, names)):
-        names, codes = cells.contracts(names, codes, used)
-    elif "strike" in cells and "symbol" in cells:
-        del cells.roles["strike"]
-        names, codes = cells.symbols(path, used & priced)
+    (names, codes), underlyings = name_rows(cells, path, used & priced)
+    parts = [_spots(cells, ts, underlyings)] if "spot" in cells and underlyings[0] != names else []
+    if "adjusted" in cells and BAR in shapes:
+        findings.assume("prices are as traded, and the adjusted close is not used")
     if "fetched" in cells:
         cells.flag_stale(ts)
     if (idle := used & ~_any(list(masks.values()))).any():
@@ -122,12 +116,11 @@ def _prefer(masks: dict[int, Mask], winner: int, loser: int, reason: str, cells:
         masks[loser] &= ~masks[winner]
 
 
-def _spots(cells: Cells, ts: Ints, names: tuple[str, ...], codes: Codes) -> tuple[Rows, Mask]:
+def _spots(cells: Cells, ts: Ints, underlyings: Names) -> tuple[Rows, Mask]:
     """A chain repeats the underlying's price on each row. It counts once a snapshot, as a trade with no size."""
-    spot = cells.prices("spot")
+    spot, (roots, codes) = cells.prices("spot"), underlyings
     fresh = np.ones(len(ts), np.bool_)
     fresh[1:] = (ts[1:] != ts[:-1]) | (spot[1:] != spot[:-1]) | (codes[1:] != codes[:-1])
-    roots = tuple(contract.root if (contract := parse_occ(name)) else name for name in names)
     return Rows.from_columns(roots, ts, symbol=codes, kind=TRADE, **dict.fromkeys(OHLC, spot)), fresh & (spot > 0)
 
 
