@@ -17,7 +17,7 @@ from tiercel.base.extras import needs
 from tiercel.models.families import family_of
 from tiercel.models.port import MODEL_DEFAULT, Card, Message, ModelFailure, Prompt, Reply, Settings, Usage
 from tiercel.models.secrets import scrub
-from tiercel.models.tokens import estimate
+from tiercel.models.tokens import ESTIMATE, estimate
 
 with needs("hosted"):
     import httpx2
@@ -64,7 +64,7 @@ class Hosted:
             model=name,
             version=name,
             family=family_of(name),
-            tokenizer="provider",
+            tokenizer=ESTIMATE,
             token_accounting="provider",
             endpoint_class="hosted" if own else "compatible",
             temperature=settings.temperature if temperature and settings.temperature is not None else MODEL_DEFAULT,

@@ -115,7 +115,8 @@ def load(name: str, settings: Settings) -> Local:
     label = Path(name).resolve().name if Path(name).is_dir() else name
     card = Card(
         provider="local",
-        model=label,
+        # An adapter was trained later than its base, so the base's cutoff and reading gate are not its own.
+        model=f"{label}+{version.rpartition('+')[2]}" if settings.adapter else label,
         version=version,
         family=family_of(label) or config.model_type,
         tokenizer=label,

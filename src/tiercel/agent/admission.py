@@ -1,0 +1,80 @@
+"""From an author's reply to a document that may be armed."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from tiercel.agent.bounds import overreach
+from tiercel.agent.veil import Veil
+from tiercel.base.errors import BadInput, Refused
+from tiercel.engine import bus
+from tiercel.engine.session import Session
+from tiercel.lang import checker
+from tiercel.lang.faults import Faults
+from tiercel.lang.imports import Armory, armory_resolver, link
+from tiercel.lang.parser import parse
+from tiercel.lang.syntax import Document, Import, Plan
+
+NOTHING = Document(())
+
+_FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """`owners` is the owner's own text. `read_back` is given the text as written and the size of 1R, and may refuse."""
+
+    owners: Document = NOTHING
+    armory: Armory | None = None
+    read_back: Callable[[Document, Decimal], object] | None = None
+
+
+def admit(text: str, session: Session, veil: Veil, checks: Checks) -> Document:
+    """A reply of comments alone changes nothing. An error is veiled, so it can be shown to the author."""
+    try:
+        written = parse(_unfenced(text))
+        if not written.statements:
+            if written.closing_comments:
+                return NOTHING
+            raise BadInput("empty-reply", "the reply is empty", "Write Kestrel text, or `# no change`.")
+        document = link(veil.unveil(written), armory_resolver(checks.armory))
+        checker.check(document, risk=session.settings.risk, armed=session.armed)
+        faults = Faults()
+        faults.extend(overreach(document, checks.owners))
+        faults.extend(_unsupported(document, session))
+        faults.raise_any()
+        if checks.read_back and written.all(Plan):
+            # What is imported has been ratified already.
+            own = tuple(statement for statement in written.statements if not isinstance(statement, Import))
+            checks.read_back(replace(written, statements=own), veil.money(session.settings.r_usd))
+    except (BadInput, Refused) as error:
+        raise veil.error(error, text) from None
+    return document
+
+
+def _unsupported(document: Document, session: Session) -> Iterator[BadInput]:
+    """What this day's market cannot serve, found on a spare session so that no half of a reply is ever armed."""
+    spare = Session(session.settings)
+    spare.open_live(session.market.listing)
+    spare.arm(session.armed)
+    before = len(spare.bus.events)
+    spare.arm(document)
+    for event in spare.bus.events[before:]:
+        if isinstance(event, bus.Refusal):
+            yield BadInput(event.code, f"{event.plan} is {event.reason}", event.fix)
+
+
+def _unfenced(text: str) -> str:
+    """Chat around a single fenced block is dropped. Its lines keep their numbers."""
+    parts = _FENCE.split(text)
+    if len(parts) != 3 or _has_code(parts[0] + parts[2]):
+        return text
+    return "\n" * parts[0].count("\n") + parts[1]
+
+
+def _has_code(chat: str) -> bool:
+    """An EXIT left outside the fence must not be lost."""
+    return any(re.match(r"\s*(?:[A-Z]{2,}(?:-[A-Z]+)?)(?:\s|$)", line) for line in chat.splitlines())

@@ -1,0 +1,33 @@
+"""What an author's text may not do to the owner's."""
+
+from collections.abc import Iterator
+
+from tiercel.base.errors import BadInput
+from tiercel.lang import syntax as s
+from tiercel.lang.faults import fault
+from tiercel.lang.scope import definitions
+from tiercel.lang.tree import find
+
+
+def overreach(document: s.Document, owners: s.Document) -> Iterator[BadInput]:
+    """The owner's statements stay as written, and where the owner has pods, every plan is inside one."""
+    taken = {name for statement in owners.statements for name, _ in definitions(statement)}
+    books = [book.name for book in find(owners, s.Book)]
+    for statement in document.statements:
+        if isinstance(statement, s.Grade):
+            yield fault(statement.at, "owner-only", "a reply cannot ask for a grade", "Remove the GRADE.")
+        if isinstance(statement, s.Plan) and books and statement.book not in books:
+            message = f"plan `{statement.name}` is outside the owner's books"
+            yield fault(statement.at, "owner-only", message, f"Add `IN {books[0]}` to its PLAN line.")
+        for name, node in definitions(statement):
+            if name in taken and not (isinstance(node, s.Regime) and node.trigger is None):
+                message = f"{name.kind} `{name.text}` is the owner's, and cannot be replaced"
+                yield fault(node.at, "owner-only", message, "Leave it out, or choose another name.")
+
+
+def check_containing(owners: s.Document) -> None:
+    """A pod with no book could hold none of the author's plans, and so would limit nothing."""
+    for pod in owners.all(s.Pod):
+        if not any(find(pod, s.Book)):
+            message = f"pod `{pod.name}` has no book, so its limits would bind no plan"
+            raise fault(pod.at, "empty-pod", message, "Add `BOOK name budget 2R coverage SYM` under it.")

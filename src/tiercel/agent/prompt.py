@@ -1,0 +1,35 @@
+"""The baseline prompt. Its hash is in every profile, so a change of wording makes a new configuration."""
+
+from tiercel.agent.leaks import dates_in
+from tiercel.agent.rules import Rules
+from tiercel.base.errors import BadInput
+from tiercel.percept.blind import scrub
+
+_BASELINE = """\
+You trade one day. You see a screen five minutes before the open, whenever one of your WAKE statements fires, and \
+after a quiet spell. Your looks are limited. Between them an engine carries out your plans tick by tick.
+
+Reply with Kestrel text and nothing else:
+- A PLAN arms it. A PLAN with the name of an earlier one replaces it. Other plans stay as they are.
+- WAKE, SCAN and VIEW choose when you look next, and what you see.
+- `REGIME axis: tag` sets a tag.
+- `STAND-DOWN` cancels all entries and disarms all plans. `STAND-DOWN name` does so for one. Exits stay.
+- `# no change` leaves everything as it is.
+
+A reply with an error arms nothing, and comes back to you once. A second error counts as STAND-DOWN. Holding back is \
+the right answer when you see no edge. A screen that starts with "Changes only" lists only what is new."""
+
+_READ_BACK = """\
+Above each PLAN write a comment that starts with `intent:` and says in plain English what the plan does: its trigger, \
+each leg's side, size and strike, each target, stop and exit, and its risk. A plan that differs from its intent is \
+refused. For example:
+# intent: When price is above VWAP, buy two calls at the money. Take half off at a double. Risk half an R."""
+
+
+def system_prompt(card: str, rules: Rules, guidance: str = "") -> str:
+    """`guidance` is the owner's own addition. The card's example dates are taken out, so that a scan stays strict."""
+    if rules.blinding != "none" and (dates := dates_in(guidance)):
+        message = f"the prompt holds the date {dates[0]!r}, and the run is date-blind"
+        raise BadInput("date-in-prompt", message, "Take the date out, or use --blinding none, which cannot rank.")
+    parts = (scrub(card), _BASELINE, _READ_BACK if rules.read_back else "", guidance.replace("\r\n", "\n"))
+    return "\n\n".join(part.strip() for part in parts if part.strip())

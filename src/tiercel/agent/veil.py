@@ -1,0 +1,59 @@
+"""All that passes between the engine and an author goes through the veil, in both directions."""
+
+import re
+from decimal import Decimal
+
+from tiercel.agent.unmask import unmask
+from tiercel.base.errors import TiercelError
+from tiercel.base.fixed import to_decimal
+from tiercel.lang import syntax as s
+from tiercel.lang.faults import fault
+from tiercel.lang.tree import find
+from tiercel.market.view import Listing
+from tiercel.percept.blind import Mask, blind, disguise, scrub
+from tiercel.percept.frame import Frame
+
+# Not counts, times, percents or R, which a mask leaves as they are.
+_AMOUNT = re.compile(r"(?<![\w:.])\d[\d,]*(?:\.\d+)?(?![\w:%]|\.\d)")
+
+
+class Veil:
+    """`seed` chooses the mask, and must be something that the author cannot know."""
+
+    def __init__(self, blinding: str, listing: Listing, seed: object) -> None:
+        self._blind, self._listing = blinding != "none", listing
+        self._mask = Mask.draw(listing.underlyings, seed) if blinding == "masked" else None
+
+    def frame(self, frame: Frame) -> Frame:
+        if self._mask:
+            return disguise(frame, self._mask)
+        return blind(frame) if self._blind else frame
+
+    def money(self, dollars: Decimal) -> Decimal:
+        return self._mask.price(dollars) if self._mask else dollars
+
+    def text(self, text: str, own: str = "") -> str:
+        """Under a mask a number may be a real price, so only small counts and those in the author's `own` text pass."""
+        text = scrub(text) if self._blind else text
+        if not self._mask:
+            return text
+        safe = {*_AMOUNT.findall(own), *map(str, range(10))}
+        return self._mask.text(_AMOUNT.sub(lambda found: found[0] if found[0] in safe else "N", text))
+
+    def error(self, error: TiercelError, own: str = "") -> TiercelError:
+        message, hint = self.text(error.message, own), self.text(error.hint, own)
+        others = [self.error(other, own) for other in error.others]
+        return type(error)(error.code, message, hint, line=error.line, column=error.column, others=others)
+
+    def unveil(self, document: s.Document) -> s.Document:
+        """The author's text in the market's real terms."""
+        for using in find(document, s.Using):
+            # Whether an expiry exists would tell the date.
+            if self._blind and not isinstance(using.expiry, int | None):
+                raise fault(
+                    using.at, "dated-expiry", "dates are hidden here", "Write the expiry as 0dte, 1dte and so on."
+                )
+        if not self._mask:
+            return document
+        strikes = {one.strike for one in self._listing.instruments.values() if one.kind == "option"}
+        return unmask(document, self._mask, map(to_decimal, strikes))

@@ -1,0 +1,36 @@
+"""Small synthetic days, and a scripted model to trade them."""
+
+from functools import cache
+
+from tiercel.agent.options import AgentOptions
+from tiercel.engine import bus
+from tiercel.market.synth import synthesize
+from tiercel.models.model import Model
+from tiercel.models.scripted import Scripted
+from tiercel.operations.agent import agent
+from tiercel.operations.run_options import RunOptions
+from tiercel.store.store import Store
+
+HOLD = "# no change"
+BUY = "PLAN buy budget 1R ttl 15:00\n  WHEN time >= {}\n  DO buy 1 ATM C @ ask+50c"
+
+
+@cache
+def tape(days=1):
+    return synthesize(seed=1, days=days, chain=True, strikes=4, step="5m", chain_step="5m")
+
+
+def play(script, days=1, run=None, settings=None, **options):
+    """The result, and every prompt that the model was sent."""
+    backend = Scripted(script)
+    options = AgentOptions(**{"backstop": "2h"} | options)
+    return agent(Model(backend, settings), tape(days), options, RunOptions(**run or {})), backend.prompts
+
+
+def events(result, kind):
+    with Store() as store:
+        return [event for event in bus.from_bytes(store.blob(result.run_id)) if isinstance(event, kind)]
+
+
+def last_words(prompts):
+    return [prompt[-1].text for prompt in prompts]

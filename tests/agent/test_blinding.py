@@ -1,0 +1,68 @@
+import re
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from tests.agent.days import BUY, HOLD, last_words, play
+from tiercel.agent.leaks import dates_in
+from tiercel.base.errors import BadInput
+
+DAY = date(2024, 3, 5)
+TOO_BIG = "\nPLAN big budget 0.01R ttl 15:00\n  DO buy 9 ATM P @ ask"
+# Each of these draws an error or a refusal that would name the date, an option's symbol or a true price.
+PRYING = [
+    "USING signal {0} exec {0} 2024-03-05\n" + BUY.format("10:00"),
+    BUY.format("10:00") + TOO_BIG,
+    "USING signal {0} exec {0} 3dte\n" + BUY.format("10:00"),
+    "# It must be March 5, a Tuesday.",
+    HOLD,
+]
+
+
+def sent(prompts):
+    return [message.text for prompt in prompts for message in prompt]
+
+
+def test_a_scan_of_all_that_a_blinded_model_was_sent_finds_no_date():
+    result, prompts = play([reply.format("SPY") for reply in PRYING])
+    assert (result.conduct.rejected, len(result.fills)) == (2, 1) and "big was refused" in str(sent(prompts))
+    assert [found for text in sent(prompts) for found in dates_in(text, DAY)] == []
+    assert not re.search("2024-|240305", str(sent(prompts)))
+    assert result.rankable.date_blind.verdict == "pass"
+
+
+def test_without_blinding_the_date_is_shown_and_the_run_cannot_rank():
+    result, prompts = play([HOLD], blinding="none")
+    assert "2024-03-05" in last_words(prompts)[0] and result.rankable.date_blind.verdict == "fail"
+
+
+def test_a_date_that_slips_past_the_blinding_is_found(monkeypatch):
+    monkeypatch.setattr("tiercel.agent.veil.blind", lambda frame: frame)
+    result, _ = play([HOLD])
+    assert result.profile.dates_sent > 0 and result.rankable.date_blind.verdict == "fail"
+
+
+def test_a_date_in_the_owners_prompt_is_refused_before_any_call(tmp_path):
+    (tmp_path / "prompt.txt").write_text("The Fed meets on March 20.")
+    with pytest.raises(BadInput, match="March 20"):
+        play([], prompt=tmp_path / "prompt.txt")
+
+
+def test_a_mask_shows_no_ticker_or_true_price_even_in_errors():
+    _, prompts = play([reply.format("SYMA") for reply in PRYING], blinding="masked")
+    screens = "\n".join(last_words(prompts))
+    assert "SYMA" in screens and "big was refused" in screens and "SPY" not in screens
+    assert not re.search(r"(?<![\d.,$])(49\d|50\d)(\.\d+)?(?![\d,])", screens)
+
+
+def test_a_plan_written_from_a_masked_screen_trades_the_real_contract():
+    def reader(prompt):
+        screen = prompt[-1].text
+        if "11:30" not in screen:
+            return HOLD
+        symbol, strike, ask = re.search(r"(\w+) ([\d.]+) call.*ask \$?([\d.]+\d)", screen).groups()
+        return f"USING signal {symbol} exec {symbol} 0dte\nPLAN p budget 2R ttl 15:00\n  DO buy 1 {strike} C @ {Decimal(ask) * 2}"
+
+    plain, masked = (play(reader, blinding=how, cache_policy="stateless-redraw")[0] for how in ("date", "masked"))
+    assert plain.fills and masked.fills == plain.fills
