@@ -61,8 +61,20 @@ def test_a_plan_written_from_a_masked_screen_trades_the_real_contract():
         screen = prompt[-1].text
         if "11:30" not in screen:
             return HOLD
-        symbol, strike, ask = re.search(r"(\w+) ([\d.]+) call.*ask \$?([\d.]+\d)", screen).groups()
-        return f"USING signal {symbol} exec {symbol} 0dte\nPLAN p budget 2R ttl 15:00\n  DO buy 1 {strike} C @ {Decimal(ask) * 2}"
+        symbol = re.search(r"(\w+) price", screen)[1]
+        strike, ask = re.search(r"([\d.]+) call ask: ([\d.]+)", screen).groups()
+        head = f"USING signal {symbol} exec {symbol} 0dte\nPLAN p budget 2R ttl 15:00"
+        return f"{head}\n  DO buy 1 {strike} C @ {Decimal(ask) * 2}"
 
     plain, masked = (play(reader, blinding=how, cache_policy="stateless-redraw")[0] for how in ("date", "masked"))
     assert plain.fills and masked.fills == plain.fills
+
+
+def test_a_masked_wake_does_not_echo_its_real_terms():
+    _, prompts = play(["WAKE w WHEN spot > 700 + 60c DELIVER default", HOLD], blinding="masked")
+    assert "Wake reason: w: spot > N + N\n" in last_words(prompts)[1]
+
+
+def test_a_blinded_model_is_told_of_expiries_in_days():
+    _, prompts = play([PRYING[2].format("SPY"), HOLD])
+    assert "listed today: SPY (options: 0dte)" in last_words(prompts)[0] and "SPY 0dte`" in last_words(prompts)[1]

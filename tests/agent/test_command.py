@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.agent.days import BUY, HOLD, tape
-from tests.models.provider import HANG, provider
+from tests.models.provider import provider
 from tiercel.record.archive import RUN
 from tiercel.store.store import Store
 
@@ -30,10 +30,10 @@ def test_it_gives_runs_keys_and_its_standing_and_stores_each_day(agent):
     assert "Not rankable" in agent("--model", f"scripted:{REPLIES}").out
 
 
-def test_a_hosted_model_trades_through_rate_limits_errors_timeouts_and_empty_replies(agent):
-    with provider(429, 500, HANG, "", f"{BUY.format('10:00')}\n# {KEY}", HOLD) as server:
+def test_a_hosted_model_trades_through_rate_limits_errors_and_empty_replies(agent):
+    with provider(429, 500, "", f"{BUY.format('10:00')}\n# {KEY}", HOLD) as server:
         hosted = ("--model", "openai:gpt-4o", "--base-url", server.url, "--price", "2.5,10")
-        outcome = agent(*hosted, "--retries", 9, "--deadline", "1s", "--json")
+        outcome = agent(*hosted, "--json")
     result = outcome.json
     assert len(result["fills"]) == 1 and result["certification"]["certified"]
     assert result["rankable"]["after_cutoff"]["verdict"] == "pass"

@@ -1,6 +1,8 @@
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from tests.agent.days import BUY, HOLD, events, last_words, play, tape
 from tiercel.agent.options import AgentOptions
@@ -133,7 +135,7 @@ def test_cache_policies():
     _, redrawn = play([HOLD], cache_policy="stateless-redraw")
     assert {len(prompt) for prompt in redrawn} == {2} and "Changes only" not in str(last_words(redrawn))
     _, kept = play([HOLD])
-    assert all(later[: len(earlier)] == earlier for earlier, later in zip(kept, kept[1:], strict=False))
+    assert all(later[: len(earlier)] == earlier for earlier, later in pairwise(kept))
     assert last_words(kept)[-1].startswith("Changes only")
     assert [AgentOptions(cache_policy=name).settings().cache for name in ("conversation", "conversation-cached")] == [
         False,
@@ -142,8 +144,6 @@ def test_cache_policies():
 
 
 def test_a_full_context_starts_afresh_with_a_keyframe():
-    from msgspec.structs import replace
-
     backend = Scripted([HOLD])
     roomy = Model(backend).size(play([HOLD], looks=1)[1][0]) + 1400
     backend.card = replace(backend.card, context=roomy)

@@ -18,15 +18,21 @@ PLAN = "PLAN p budget 1R ttl 15:00\n"
         ("VIEW v budget 400 tape(5m, 12) peers(SYMB)", "VIEW v budget 400 tape(5m, 12) peers(QQQ)"),
         ("POD a\n  BOOK b budget 2R coverage SYMA", "POD a\n  BOOK b budget 2R coverage SPY"),
         ("SCAN s OVER SYMA WHEN spot > 8 DELIVER default", "SCAN s OVER SPY WHEN spot > 4 DELIVER default"),
-        (PLAN + "WHEN 1000 < SYMB.spot AND spot crosses above VWAP + 1", "WHEN 500 < QQQ.spot AND spot crosses above VWAP + 0.5"),
+        (
+            PLAN + "WHEN 1000 < SYMB.spot AND spot crosses above VWAP + 1",
+            "WHEN 500 < QQQ.spot AND spot crosses above VWAP + 0.5",
+        ),
         (PLAN + "WHEN spot > max(HOD - 20c, 1000) + 1%", "WHEN spot > max(HOD - 10c, 500) + 1%"),
         (PLAN + "WHEN spot > 1000 * 1.01 + 2 * atr(14, 1m)", "WHEN spot > 500 * 1.01 + 2 * atr(14, 1m)"),
         (PLAN + "WHEN (spot - 1000) / OPEN > 1%", "WHEN (spot - 500) / OPEN > 1%"),
-        (PLAN + "DO buy 4 1020 C @ lean(bid, 3, 0.5) cap fair+10c esc 4 2m", "DO buy 4 510 C @ lean(bid, 1.5, 0.5) cap fair+5c esc 2 2m"),
+        (
+            PLAN + "DO buy 4 1020 C @ lean(bid, 3, 0.5) cap fair+10c esc 4 2m",
+            "DO buy 4 510 C @ lean(bid, 1.5, 0.5) cap fair+5c esc 2 2m",
+        ),
         (PLAN + "TP +50c frac 0.5\nSTOP 990", "TP +25c frac 0.5\nSTOP 495"),
         (PLAN + "RELOAD +1 rung every $0.50, up to 3", "RELOAD +1 rung every $0.25, up to 3"),
     ],
-)  # fmt: skip
+)
 def test_tickers_and_prices_are_mapped_back(shown, real):
     assert unmask(parse(shown), MASK, []) == parse(PLAN + real if shown.startswith(PLAN) else real)
 
@@ -48,7 +54,9 @@ def test_a_shown_price_comes_back_exactly():
 
 
 def test_a_real_ticker_is_refused_like_any_other_word():
-    errors = [
-        pytest.raises(BadInput, unmask, parse(f"USING signal {name} exec SYMA"), MASK, []) for name in ("SPY", "ZZZ")
-    ]
-    assert str(errors[0].value) == str(errors[1].value)
+    errors = set()
+    for name in ("SPY", "ZZZ"):
+        with pytest.raises(BadInput) as caught:
+            unmask(parse(f"USING signal {name} exec SYMA"), MASK, [])
+        errors.add(str(caught.value))
+    assert len(errors) == 1

@@ -69,6 +69,11 @@ def test_pauses_double_and_honour_retry_after(monkeypatch):
     assert 0.00075 <= pauses[0] <= 0.00125 and 0.0015 <= pauses[1] <= 0.0025 and pauses[2] == 0.05
 
 
+def test_a_call_that_times_out_is_tried_again():
+    with provider(HANG, "ok") as server:
+        assert reach(server, deadline=300 * MILLISECOND, retries=12).ask("hi").text == "ok"
+
+
 def test_a_call_that_times_out_counts_against_the_cap():
     with provider(HANG) as server:
         model = reach(server, deadline=50 * MILLISECOND, retries=0, max_tokens=100, token_cap=200)

@@ -4,8 +4,11 @@ import calendar
 import re
 from datetime import date
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "december",
+)  # fmt: skip
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTH = "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)])
 # These two are ordinary words as well, and count only beside a number.
 _ALONE = "|".join(name for name in (*_MONTHS, *_DAYS) if name not in ("may", "march"))

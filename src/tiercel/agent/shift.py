@@ -13,6 +13,7 @@ from tiercel.base.fixed import round_up
 from tiercel.engine import bus
 from tiercel.engine.session import Session
 from tiercel.lang.syntax import Document, StandDown, View
+from tiercel.market.view import Market
 from tiercel.models.tokens import counter
 from tiercel.percept.budget import Count, Percept
 from tiercel.percept.build import Occasion, build_frame
@@ -23,7 +24,7 @@ from tiercel.percept.view import DEFAULT_VIEW
 AUTHOR = "agent"
 BRIEFING = "briefing before the open"
 
-_NOTES_SHOWN = 4
+_NOTES_SHOWN, _SYMBOLS_SHOWN, _EXPIRIES_SHOWN = 4, 12, 4
 
 
 class Shift:
@@ -43,7 +44,7 @@ class Shift:
             check_containing(self._checks.owners)
             if not any(isinstance(event, bus.Authored) for event in session.bus.events):
                 session.arm(self._checks.owners)
-        self._begin_look(BRIEFING, [])
+        self._begin_look(BRIEFING, [], self.veil.text(_listed(session.market)))
 
     @property
     def backstop_at(self) -> int:
@@ -122,13 +123,13 @@ class Shift:
             return False
         return True
 
-    def _begin_look(self, reason: str, wokes: list[bus.Woke]) -> None:
+    def _begin_look(self, reason: str, wokes: list[bus.Woke], *notes: str) -> None:
         self.looks += 1
         self._active_at = self.session.now
         reason = reason or "; ".join(f"{woke.name}: {self.veil.text(woke.reason)}" for woke in wokes)
         self._view: View = self.session.views.get(wokes[0].view, DEFAULT_VIEW) if wokes else DEFAULT_VIEW
         hits = tuple((woke.name, symbol) for woke in wokes for symbol in woke.symbols)
-        self._occasion = Occasion(reason, self.rules.looks - self.looks, hits, self.news())
+        self._occasion = Occasion(reason, self.rules.looks - self.looks, hits, (*notes, *self.news()))
         self.session.note("look", reason)
 
     def news(self) -> tuple[str, ...]:
@@ -137,6 +138,18 @@ class Shift:
         lines = list(dict.fromkeys(self.veil.text(line) for event in events if (line := _news(event))))
         more = [f"and {len(lines) - _NOTES_SHOWN} earlier refusals"] if len(lines) > _NOTES_SHOWN else []
         return (*lines[-_NOTES_SHOWN:], *more)
+
+
+def _listed(market: Market) -> str:
+    """Before the open nothing has a price, so no pane can say what there is to trade."""
+
+    def line(symbol: str) -> str:
+        expiries = [f"{ahead}dte" for ahead, day in enumerate(market.hours.ahead) if day in market.expiries(symbol)]
+        return f"{symbol} (options: {' '.join(expiries[:_EXPIRIES_SHOWN])})" if expiries else symbol
+
+    symbols = market.listing.underlyings
+    more = ["and more"] if len(symbols) > _SYMBOLS_SHOWN else []
+    return f"listed today: {', '.join([*map(line, symbols[:_SYMBOLS_SHOWN]), *more])}"
 
 
 def _news(event: bus.AnyEvent) -> str | None:

@@ -14,7 +14,8 @@ from tiercel.percept.blind import Mask, blind, disguise, scrub
 from tiercel.percept.frame import Frame
 
 # Not counts, times, percents or R, which a mask leaves as they are.
-_AMOUNT = re.compile(r"(?<![\w:.])\d[\d,]*(?:\.\d+)?(?![\w:%]|\.\d)")
+_AMOUNT = re.compile(r"(?<![\w:.])\d[\d,]*(?:\.\d+)?c?(?![\w:%]|\.\d)")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Veil:
@@ -34,7 +35,9 @@ class Veil:
 
     def text(self, text: str, own: str = "") -> str:
         """Under a mask a number may be a real price, so only small counts and those in the author's `own` text pass."""
-        text = scrub(text) if self._blind else text
+        if self._blind:
+            expiries = {day.isoformat(): f"{ahead}dte" for ahead, day in enumerate(self._listing.hours.ahead)}
+            text = scrub(_ISO_DATE.sub(lambda found: expiries.get(found[0], found[0]), text))
         if not self._mask:
             return text
         safe = {*_AMOUNT.findall(own), *map(str, range(10))}
