@@ -36,7 +36,7 @@ class Veil:
     def text(self, text: str, own: str = "") -> str:
         """Under a mask a number may be a real price, so only small counts and those in the author's `own` text pass."""
         if self._blind:
-            expiries = {day.isoformat(): f"{ahead}dte" for ahead, day in enumerate(self._listing.hours.ahead)}
+            expiries = {str(day): f"{ahead}dte" for ahead, day in enumerate(self._listing.hours.ahead)}
             text = scrub(_ISO_DATE.sub(lambda found: expiries.get(found[0], found[0]), text))
         if not self._mask:
             return text
