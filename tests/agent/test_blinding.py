@@ -6,7 +6,11 @@ import pytest
 
 from tests.agent.days import BUY, HOLD, last_words, play
 from tiercel.agent.leaks import dates_in
+from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput
+from tiercel.models.model import Model
+from tiercel.models.scripted import Scripted
+from tiercel.operations.agent import agent
 
 DAY = date(2024, 3, 5)
 TOO_BIG = "\nPLAN big budget 0.01R ttl 15:00\n  DO buy 9 ATM P @ ask"
@@ -78,3 +82,23 @@ def test_a_masked_wake_does_not_echo_its_real_terms():
 def test_a_blinded_model_is_told_of_expiries_in_days():
     _, prompts = play([PRYING[2].format("SPY"), HOLD])
     assert "listed today: SPY (options: 0dte)" in last_words(prompts)[0] and "SPY 0dte`" in last_words(prompts)[1]
+
+
+@pytest.mark.parametrize(("blinding", "name"), [("date", "ES.B"), ("masked", None)])
+def test_dated_futures_are_told_apart_without_their_months(tmp_path, blinding, name):
+    quotes = [("ESH25", 5200), ("ESH24", 5000), ("ESZ24", 5100)]
+    rows = [f"2024-03-05T{hour}:00:00Z,{symbol},{bid},{bid + 1}" for hour in (14, 15, 16) for symbol, bid in quotes]
+    (tmp_path / "es.csv").write_text("\n".join(["ts,symbol,bid,ask", *rows]))
+    plan = "USING signal {0} exec {0}\nPLAN p budget 900R ttl +20h\n  WHEN {0}.spot > 1\n  DO buy 1 contracts @ ask"
+
+    def reader(prompt):
+        if len(prompt) == 2:
+            return plan.format("ESZ24")
+        return plan.format(name or "SYMA") if len(prompt) == 4 else HOLD
+
+    backend = Scripted(reader)
+    result = agent(Model(backend), tmp_path / "es.csv", AgentOptions(blinding=blinding, backstop="16h"))
+    (fill,) = result.fills
+    assert result.conduct.rejected == 1 and result.rankable.date_blind.verdict == "pass"
+    assert fill.symbol == "ESZ24" if name else fill.symbol in dict(quotes)
+    assert f"long 1 {name or 'SYMA'}" in last_words(backend.prompts)[-1]

@@ -92,6 +92,8 @@ class _Unmasker:
 
     def _price(self, shown: Decimal) -> Decimal:
         """To as many decimals as were shown, which undoes the mask's rounding; finer only where that would give 0."""
+        if self._scale == 1:
+            return shown
         step = min(Decimal("0.01"), Decimal(1).scaleb(int(shown.as_tuple().exponent)))
         real = EXACT.divide(shown, self._scale)
         return real.quantize(step, context=EXACT) or real.quantize(step / 100, context=EXACT)

@@ -3,6 +3,9 @@
 import re
 from decimal import Decimal
 
+import msgspec
+
+from tiercel.agent.futures import undated_names
 from tiercel.agent.unmask import unmask
 from tiercel.base.errors import TiercelError
 from tiercel.base.fixed import to_decimal
@@ -23,9 +26,13 @@ class Veil:
 
     def __init__(self, blinding: str, listing: Listing, seed: object) -> None:
         self._blind, self._listing = blinding != "none", listing
-        self._mask = Mask.draw(listing.underlyings, seed) if blinding == "masked" else None
+        self._futures = undated_names(listing.instruments.values(), listing.hours.date.year) if self._blind else {}
+        self._names = {symbol: self._futures.get(symbol, symbol) for symbol in listing.underlyings}
+        self._mask = Mask.draw(self._names.values(), seed) if blinding == "masked" else None
 
     def frame(self, frame: Frame) -> Frame:
+        if self._futures:
+            frame = msgspec.json.decode(self._undated(msgspec.json.encode(frame).decode()), type=Frame)
         if self._mask:
             return disguise(frame, self._mask)
         return blind(frame) if self._blind else frame
@@ -37,7 +44,7 @@ class Veil:
         """Under a mask a number may be a real price, so only small counts and those in the author's `own` text pass."""
         if self._blind:
             expiries = {str(day): f"{ahead}dte" for ahead, day in enumerate(self._listing.hours.ahead)}
-            text = scrub(_ISO_DATE.sub(lambda found: expiries.get(found[0], found[0]), text))
+            text = scrub(_ISO_DATE.sub(lambda found: expiries.get(found[0], found[0]), self._undated(text)))
         if not self._mask:
             return text
         safe = {*_AMOUNT.findall(own), *map(str, range(10))}
@@ -56,7 +63,10 @@ class Veil:
                 raise fault(
                     using.at, "dated-expiry", "dates are hidden here", "Write the expiry as 0dte, 1dte and so on."
                 )
-        if not self._mask:
-            return document
-        strikes = {one.strike for one in self._listing.instruments.values() if one.kind == "option"}
-        return unmask(document, self._mask, map(to_decimal, strikes))
+        if self._mask:
+            strikes = {one.strike for one in self._listing.instruments.values() if one.kind == "option"}
+            document = unmask(document, self._mask, map(to_decimal, strikes))
+        return unmask(document, Mask(self._names, Decimal(1)), ()) if self._futures else document
+
+    def _undated(self, text: str) -> str:
+        return re.sub(r"\w+", lambda word: self._futures.get(word[0], word[0]), text)
