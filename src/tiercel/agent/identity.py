@@ -5,11 +5,11 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from tiercel import __version__
 from tiercel.agent.loop import Tally
 from tiercel.agent.options import AgentOptions
 from tiercel.base.canonical import digest, identity
 from tiercel.base.clock import MILLISECOND, duration_text
+from tiercel.base.version import __version__
 from tiercel.lang.printer import to_text
 from tiercel.lang.syntax import Document
 from tiercel.models.model import Model

@@ -59,6 +59,7 @@ class Orders:
         self._desk, self._plan, self._holdings = desk, plan, holdings
         self.live: list[Order] = []
         self.fills = 0
+        self.last_cancel = ""
 
     def place(self, leg: Leg, purpose: bus.Purpose, qty: int, limit: int | None, takes: bool = False) -> Order:
         desk = self._desk
@@ -86,6 +87,7 @@ class Orders:
 
     def cancel(self, order: Order, reason: str) -> None:
         if order.working:
+            self.last_cancel = reason
             self.move(order, State.CANCELLING if self._desk.brokered else State.CANCELLED)
             self._desk.emit(bus.Cancelled(self._desk.now, self._plan, order.id, reason))
 

@@ -72,10 +72,9 @@ class LivePlan(Actor):
 
     def bar(self, reason: str, for_good: bool = True) -> None:
         """End the right to open. Exits go on working."""
-        if self.barred or (self.lapsed and not for_good):
+        if self.stage is Stage.DONE or self.barred or (self.lapsed and not for_good):
             return
-        if self.stage is not Stage.DONE:
-            self.desk.emit(bus.Disarmed(self.desk.now, self.name, reason))
+        self.desk.emit(bus.Disarmed(self.desk.now, self.name, reason))
         self.barred, self.lapsed = (reason, None) if for_good else (None, reason)
         self.entries.cancel(reason)
         self.exits.stale = True

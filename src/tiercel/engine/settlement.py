@@ -78,7 +78,7 @@ def _why_no_trade(plan: LivePlan) -> str:
     if plan.rounds:
         if plan.desk.market.listing.daily and not plan.desk.settings.carry:
             return "it fired at a daily bar's close, with no bar left to meet: run with --carry"
-        return f"it fired, and its entry never filled{until}"
+        return f"it fired, and its entry went unfilled until {plan.orders.last_cancel or 'now'}"
     if plan.stage is Stage.DORMANT:
         return "the plan that would arm it never filled"
     if plan.gated:

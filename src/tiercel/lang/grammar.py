@@ -11,7 +11,7 @@ from pathlib import Path
 from lark import Lark
 from lark.lexer import PatternRE, PatternStr, TerminalDef
 
-from tiercel import __version__
+from tiercel.base.version import __version__
 from tiercel.lang.vocabulary import SERIES
 
 _HERE = Path(__file__).parent

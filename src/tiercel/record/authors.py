@@ -12,10 +12,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tiercel import __version__
 from tiercel.base.clock import duration_text, parse_duration
 from tiercel.base.errors import BadInput
 from tiercel.base.files import read_text
+from tiercel.base.version import __version__
 from tiercel.models.secrets import scrub
 from tiercel.record.profile import ATTESTED, CONFIGURATION, ENVELOPE, Judge, Profile
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from tiercel import __version__
 from tiercel.base.errors import BadInput, TiercelError
+from tiercel.base.version import __version__
 from tiercel.faces.cli.output import complain
 
 # Each command's module, which has a function or a `typer.Typer` of the command's name, and its line in the help.

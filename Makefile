@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/python -m pytest -q
+DRILL_FAULTS ?= 200
+
+.PHONY: demo test test-slow test-models lint bench drill fuzz constraints
+
+demo: .venv/.core  ## A synthetic day, from percept to report
+	$(BIN)/tiercel demo
+
+test: .venv/.dev  ## Needs no model and no network beyond the install
+	$(PYTEST) -n auto
+
+test-slow: .venv/.ray  ## Ray, a browser, fresh installs and the largest tapes
+	$(PYTEST) -m "slow and not models"
+
+test-models: .venv/.train  ## Downloads and runs a small real model
+	$(PYTEST) -m models
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev  ## Installs each peer in an environment of its own under .bench/
+	$(BIN)/python -m bench
+
+drill: .venv/.dev  ## Seeded faults against the stand-in broker
+	@DRILL_FAULTS=$(DRILL_FAULTS) $(BIN)/python -m drill
+
+fuzz: .venv/.fuzz  ## Ten minutes for each target in fuzz/
+	for target in fuzz/[a-z]*.py; do $(BIN)/python $$target -max_total_time=600 || exit; done
+
+constraints:  ## Pin what is installed now
+	$(BIN)/python -m pip freeze --exclude-editable --exclude uv | sed 's/+cpu$$//; s/ @ .*//' > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e ".[dev]"
+	touch $@
+
+.venv/.ray .venv/.train .venv/.fuzz: .venv/.%: .venv/.dev
+	$(INSTALL) -e ".[$*]"
+	touch $@

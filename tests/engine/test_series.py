@@ -1,0 +1,73 @@
+"""Each series against a value worked out by hand, and its column against its stream."""
+
+import random
+from itertools import groupby
+
+import pytest
+
+from tests.engine import generate
+from tests.engine.markets import bar, day_of, fixed
+from tiercel.base.clock import MINUTE, SECOND
+from tiercel.market.columns import Columns, Replay
+from tiercel.market.feed import Feed
+from tiercel.market.view import Listing
+
+BARS = [bar(0, 10, 12, 9, 11, 100), bar(1, 11, 14, 10, 12, 300), bar(2, 12, 13, 8, 9, 100), bar(3, 9, 16, 9, 14, 500)]
+
+
+@pytest.mark.parametrize(
+    ("series", "value"),
+    [
+        (("spot",), 14), (("OPEN",), 10), (("HOD",), 14), (("LOD",), 8), (("volume",), 1000), (("gap",), 0.25),
+        (("VWAP",), (32 * 100 + 36 * 300 + 30 * 100 + 39 * 500) / 3000), (("velocity", 2 * MINUTE), 14 / 12 - 1),
+        (("high", MINUTE), 13), (("low", 3 * MINUTE), 8), (("range", 2 * MINUTE), 6), (("high", 4 * MINUTE), None),
+        (("opening_high", 2 * MINUTE), 14), (("opening_low", MINUTE), 9), (("opening_high", 5 * MINUTE), None),
+        (("sma", 3, MINUTE), 35 / 3), (("sma", 2, 2 * MINUTE), 13), (("ema", 3, MINUTE), (32 / 3 + 14) / 2),
+        (("rsi", 3, MINUTE), 200 / 3), (("atr", 3, MINUTE), 5), (("sma", 5, MINUTE), None),
+    ],
+)  # fmt: skip
+def test_formulas(series, value):
+    market = Replay(Columns(day_of(BARS, {"XYZ": fixed(8)})))
+    market.move(3)
+    assert market.read("XYZ", *series) == (value and pytest.approx(value * 10**9, abs=50))
+
+
+SERIES = [
+    *(
+        (name,)
+        for name in [
+            "spot",
+            "bid",
+            "ask",
+            "mid",
+            "spread",
+            "OPEN",
+            "HOD",
+            "LOD",
+            "VWAP",
+            "volume",
+            "gap",
+            "prior_close",
+        ]
+    ),
+    *(
+        (name, width)
+        for name in ["velocity", "high", "low", "range", "opening_high", "opening_low"]
+        for width in (7 * SECOND, 3 * MINUTE)
+    ),
+    *((name, 3, width) for name in ["sma", "ema", "rsi", "atr"] for width in (20 * SECOND, 2 * MINUTE)),
+]
+
+
+@pytest.mark.parametrize("kind", ["quotes", "trades", "bars"])
+def test_columns_equal_streams_at_every_event(kind):
+    for seed in range(6):
+        day = day_of(generate.tape(random.Random(seed), kind), {"XYZ": fixed(99)})
+        replay, feed = Replay(Columns(day)), Feed({})
+        feed.begin_day(Listing.of(day))
+        for event, (_, rows) in enumerate(groupby(day.rows, lambda row: row.ts)):
+            replay.move(event)
+            feed.apply(list(rows))
+            assert repr(replay.book("XYZ")) == repr(feed.book("XYZ"))
+            assert {s: replay.read("XYZ", *s) for s in SERIES} == {s: feed.read("XYZ", *s) for s in SERIES}
+        assert replay.candles("XYZ", 5 * MINUTE) == feed.candles("XYZ", 5 * MINUTE)
