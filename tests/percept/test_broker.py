@@ -38,6 +38,11 @@ def test_ibkr_payloads_join_on_the_contract_in_any_order(step):
     assert not any("last trade" in line for line in lines)
 
 
+def test_ibkr_says_when_its_data_is_not_live():
+    assert "Note: IBKR marks its data for conid 7 as delayed" in screen(SNAPSHOT | {"6509": "DPB"})
+    assert screen(SNAPSHOT | {"6509": None}) == screen(SNAPSHOT | {"6509": "RpB"})
+
+
 def test_an_ibkr_option_order_shows_what_is_left_of_it():
     order = {"conid": 9, "orderId": 1, "ticker": "KO", "secType": "OPT", "description2": "JAN 17 '25 62.5 Put"}
     order |= {"side": "SELL", "orderType": "Stop", "price": "1.10", "status": "Submitted"}
@@ -99,6 +104,7 @@ def test_robinhood_options_are_named_by_their_definition():
         ([SHORT | {"position": None}], "bad-payload"),
         ([SHORT | {"avgPrice": "1e999"}], "bad-payload"),
         ([SHORT | {"currency": 5}], "bad-payload"),
+        ([SHORT | {"conid": None}], "bad-payload"),
         ({"bars": {"KO": [3]}}, "bad-payload"),
         ("[" * 5000, "bad-payload"),
     ],

@@ -1,4 +1,5 @@
 import datetime as dt
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -65,7 +66,6 @@ def test_a_delta_holds_only_what_changed():
         "Time: 10:40",
         "Wake reason: jolt",
         "SPY price: 745.90",
-        "SPY 5m bars:",
         "Close at 10:40: 745.90",
     ]
 
@@ -92,3 +92,13 @@ def test_keyframes_recur_and_follow_a_reset():
 
 def test_a_day_in_progress_still_shows_a_kernel_that_outgrew_its_budget():
     assert "Position: long 2" in Screen(estimate).show(usual(), 10).text
+
+
+def test_a_delta_sheds_strikes_to_near_a_fifth_of_the_budget_and_says_so_each_time():
+    screen, frames = Screen(estimate), [usual(), replace(moved(usual()), chain=broker_like().chain), usual()]
+    for delta in [screen.show(frame, 600) for frame in frames][1:]:
+        assert not delta.keyframe
+        assert delta.tokens <= 120
+        assert "745 call 1.30/1.31" in delta.text
+        assert "746 call" not in delta.text
+        assert re.search(r"Left out to fit: \d farther strike", delta.text)

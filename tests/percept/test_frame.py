@@ -87,6 +87,12 @@ def test_nothing_after_the_moment_reaches_the_frame(file, view):
     assert "600.00" in frame(file(QUOTES + LATER), "09:35:00.000000001").text
 
 
+def test_the_plans_run_under_the_options_of_a_run(cli, file):
+    args = "--plans", file(PLANS, "a.kestrel"), "--fees", "none", "--r-usd", "500", "--account-budget", "1"
+    lines = cli("frame", "--tape", file(QUOTES), "--at", "9:35", *args).out.splitlines()
+    assert {"Result so far: $80.00", "Budget left: $280.00", "Size of 1R: $500.00"} <= set(lines)
+
+
 def test_a_bar_is_not_seen_until_it_closes(file):
     lines = frame(file(BARS), "09:44:59", view="levels tape volume").text.splitlines()
     assert {"KO price: 60.80 (stale, 4m old)", "KO high of day: 61.00", "KO volume today: 400"} <= set(lines)
@@ -141,6 +147,7 @@ def test_a_view_may_be_a_file_with_its_own_using(cli, file):
         (["--at", "2024-03-05 10:00", "--view", "absent.kestrel"], "unreadable-file"),
         (["--at", "2024-03-05 10:00", "--signal", "TSLA"], "unknown-symbol"),
         (["--at", "2024-03-05 10:00", "--from-broker", "a.json"], "usage"),
+        (["--at", "2024-03-05 10:00", "--carry"], "usage"),
         ([], "usage"),
     ],
 )
@@ -162,4 +169,4 @@ def test_the_default_percept_of_a_real_chain_is_small_and_its_delta_smaller(data
     tape = open_tape(data / "market" / "options_spy_0dte" / "SPY_2026-07-29.csv.gz")
     keyframes, deltas = sizes(next(tape.days()), counter(tokenizer), trading=True)
     assert max(keyframes) <= 600
-    assert sorted(deltas)[len(deltas) // 2] <= 200
+    assert sorted(deltas)[len(deltas) // 2] <= 600 / 4

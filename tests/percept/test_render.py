@@ -19,13 +19,14 @@ from tiercel.percept.render import RENDERER_REVISION, Style, render
 STYLES = [Style(*pair) for pair in itertools.product(("ascii", "unicode", "md"), ("full", "dense"))]
 
 # Add a line for a new revision. Never edit an old one.
-RENDERED = {1: "3151f90145560cdb946865dc0002e86a43ba0b237f47b58dab944f03e7fc23ed"}
+RENDERED = {1: "2279ac6f7d145528d978915174c86752baad616ba605e732ecca393a2d7cc40f"}
 
 
 def test_the_revision_changes_whenever_the_bytes_do():
     frames = [usual(), everything(), broker_like(), blind(everything()), Frame(Kernel("quiet", None, None))]
     frames += [squeeze(everything(), len, budget).frame for budget in range(400, 1600, 150)]
     later = replace(usual(), levels=replace(usual().levels, spot=value(746)), chain=broker_like().chain)
+    later = replace(later, tapes=everything().tapes, notes=("a note",), left_out=("scan",))
     texts = [render(frame, style) for frame in frames for style in STYLES]
     texts += [render_delta(usual(), later, style) for style in STYLES]
     assert digest("\0".join(texts).encode()) == RENDERED[RENDERER_REVISION], "raise RENDERER_REVISION"

@@ -16,6 +16,7 @@ from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import Sources
 from tiercel.models.tokens import counter
 from tiercel.operations.language import Source, load
+from tiercel.operations.run_options import RunOptions
 from tiercel.percept.blind import Mask, blind, disguise, scrub, symbols_of
 from tiercel.percept.broker.payloads import read_payloads
 from tiercel.percept.budget import fit, squeeze
@@ -61,8 +62,8 @@ def frame(
     plans: Source | None = None,
     signal: str | None = None,
     display: Display | None = None,
-    settings: Settings | None = None,
-    options: TapeOptions | None = None,
+    options: RunOptions | None = None,
+    tape_options: TapeOptions | None = None,
 ) -> Shown:
     """The percept at `at`, with `plans` armed before that day's open.
 
@@ -70,10 +71,12 @@ def frame(
     """
     from tiercel.market.tape.tape import open_tape
 
-    settings = settings or Settings()
+    settings = (options or RunOptions()).settings()
+    if settings.carry:
+        raise BadInput("usage", "a frame is made from one day alone", "Leave out --carry.")
     document = Document(()) if plans is None else load(plans, risk=settings.risk)
     chosen, using = _view(view, document, settings)
-    opened = open_tape(tape, options or TapeOptions())
+    opened = open_tape(tape, tape_options or TapeOptions())
     day, until = locate(at.isoformat() if isinstance(at, datetime) else at, opened.dates, opened.day)
     session = Session(settings)
     session.open(day)

@@ -47,6 +47,14 @@ def squeeze(frame: Frame, count: Count, budget: int | None = None, style: Style 
     return min(tried, key=lambda percept: percept.tokens)
 
 
+def ever_fewer_strikes(whole: Frame, shown: Frame) -> Iterator[Frame]:
+    """`shown`, and then with less of its chain each time, down to the strike at the money."""
+    yield shown
+    while (smaller := _farthest_strikes(shown)) != shown:
+        shown = smaller
+        yield replace(shown, left_out=tuple(_difference(whole, shown)))
+
+
 def _ever_smaller(whole: Frame) -> Iterator[Frame]:
     yield whole
     frame = whole

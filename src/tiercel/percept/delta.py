@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from tiercel.percept.budget import Count, Percept, squeeze
+from tiercel.percept.budget import Count, Percept, ever_fewer_strikes, squeeze
 from tiercel.percept.frame import Frame
 from tiercel.percept.render import CANONICAL, Style, formatted, sections
 from tiercel.percept.sections import Entry, Section
 
 KEYFRAME_EVERY = 6
+DELTAS_IN_A_BUDGET = 5
 
 _OPENING = Section("Changes", (Entry("Changes", ("Changes only.",), "changes"),))
 _ALWAYS = ("Time", "Wake reason")
@@ -20,7 +19,10 @@ def render_delta(before: Frame, after: Frame, style: Style = CANONICAL) -> str |
     old, new = ({section.title: section for section in sections(frame)} for frame in (before, after))
     if _shape(old) != _shape(new) or before.date != after.date:
         return None
-    changes = (_changed(old.get(title), section) for title, section in new.items())
+    changes = [_changed(old.get(title), section) for title, section in new.items()]
+    if len(after.tapes) == 1:
+        # With one tape there is no doubt whose bar it is.
+        changes = [section._replace(heading="") if section.changes == "series" else section for section in changes]
     return formatted([_OPENING, *(section for section in changes if section.entries)], style)
 
 
@@ -39,7 +41,7 @@ _PASSING = ("Marks", "Notes", "Left out")
 
 
 def _changed(old: Section | None, new: Section) -> Section:
-    if old is None or new.title == "Notes":
+    if old is None or new.title in ("Notes", "Left out"):
         return new
     if new.changes == "all":
         return new._replace(entries=new.entries if new.entries != old.entries else ())
@@ -68,11 +70,25 @@ class Screen:
     def show(self, frame: Frame, budget: int | None = None) -> Percept:
         """A kernel that has outgrown the budget is still shown: a day in progress must not lose sight of its risk."""
         percept = squeeze(frame, self._count, budget, self._style)
-        before, self._shown = self._shown, percept.frame
         self._since_keyframe += 1
-        if before and self._since_keyframe < self._keyframe_every:
-            text = render_delta(before, percept.frame, self._style)
-            if text is not None and (tokens := self._count(text)) < percept.tokens:
-                return replace(percept, text=text, tokens=tokens, keyframe=False)
-        self._since_keyframe = 0
+        if self._shown and self._since_keyframe < self._keyframe_every:
+            percept = min(percept, self._delta(self._shown, frame, percept, budget), key=_size)
+        if percept.keyframe:
+            self._since_keyframe = 0
+        self._shown = percept.frame
         return percept
+
+    def _delta(self, before: Frame, whole: Frame, keyframe: Percept, budget: int | None) -> Percept:
+        """A delta sheds only strikes to come within its share of the budget. Every other change is always shown."""
+        tried = []
+        for after in ever_fewer_strikes(whole, keyframe.frame):
+            if (text := render_delta(before, after, self._style)) is None:
+                return keyframe
+            tried.append(Percept(text, self._count(text), after, keyframe=False))
+            if budget is None or tried[-1].tokens <= budget // DELTAS_IN_A_BUDGET:
+                break
+        return min(tried, key=_size)
+
+
+def _size(percept: Percept) -> int:
+    return percept.tokens

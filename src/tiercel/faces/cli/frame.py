@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from tiercel.base.errors import BadInput
-from tiercel.engine.settings import Settings
-from tiercel.faces.cli.language import RiskOption, source
+from tiercel.faces.cli.language import source
 from tiercel.faces.cli.output import AsJson, emit, note
+from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
 from tiercel.operations import frame as operation
 
@@ -29,7 +29,8 @@ DisplayFlags = Annotated[
 @expand
 def frame(
     display: DisplayFlags,
-    options: TapeFlags,
+    options: RunFlags,
+    tape_options: TapeFlags,
     more: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="More files for --from-broker.")] = None,
     tape: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file, folder or glob. Repeatable.")] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Exchange time, as 10:30, or a full stamp.")] = None,
@@ -39,7 +40,6 @@ def frame(
     from_broker: Annotated[
         list[str] | None, typer.Option(metavar="FILE...", help="JSON from IBKR, Alpaca or Robinhood, not a tape.")
     ] = None,
-    risk: RiskOption = "worst",
     as_json: AsJson = False,
 ) -> None:
     """Show the screen that a model would see."""
@@ -53,8 +53,8 @@ def frame(
             plans=None if plans is None else source(plans),
             signal=signal,
             display=display,
-            settings=Settings(risk=risk),
-            options=options,
+            options=options.parsed(),
+            tape_options=tape_options,
         )
     else:
         hint = "Give --tape PATH --at TIME, or else --from-broker FILE... without --at, --view, --plans or --signal."

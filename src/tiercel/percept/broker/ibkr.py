@@ -49,7 +49,7 @@ def read(desk: Desk, record: Record, whole: bool) -> bool:
 
 
 def _key(desk: Desk, record: Record) -> Key:
-    key = Key(NAME, str(record["conid"]))
+    key = Key(NAME, str(int(needed(record, "conid"))))
     written = record.get("assetClass") or record.get("secType") or record.get("sec_type") or record.get("6070")
     kind = _KINDS.get(str(written), "unknown")
     names = ("description1",) * (kind == "fx") + ("ticker", "symbol", "55", "description", "contractDesc")
@@ -137,7 +137,7 @@ def _snapshot(desk: Desk, record: Record) -> None:
         amounts["last"] = _price(last)
     if last.startswith("H"):
         desk.note(f"IBKR marks conid {record['conid']} as halted")
-    if state := _NOT_LIVE.get(str(record.get("6509", ""))[:1]):
+    if state := _NOT_LIVE.get(str(record.get("6509") or "")[:1]):
         desk.note(f"IBKR marks its data for conid {record['conid']} as {state}")
     if not amounts:
         desk.note("an IBKR snapshot held no prices, as the first call for a contract never does; ask again")
