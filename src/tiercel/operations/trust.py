@@ -23,6 +23,7 @@ LANES: tuple[str, ...] = ("tiercel.solver.structured.lane:LANE",)
 # Each kind of proposal, and the function of (store, proposal) that works its proof out afresh.
 KINDS: dict[str, str] = {
     "licence": "tiercel.operations.trust:_recheck_licence",
+    "pack": "tiercel.solver.practice.packs:recheck",
 }
 
 

@@ -42,7 +42,10 @@ def read_problems(path: Path, part: Part | None = None) -> list[Problem]:
 
 def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file, plain or gzipped, with its line number."""
-    for line, text in enumerate(re.split(r"\r\n?|\n", decode(_bytes(path))), 1):
+    whole = decode(_bytes(path))
+    if not whole.strip():
+        raise BadInput("empty-file", "the file holds no problems", "Give one JSON object a line.", file=str(path))
+    for line, text in enumerate(re.split(r"\r\n?|\n", whole), 1):
         if not text.strip():
             continue
         try:

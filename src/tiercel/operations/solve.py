@@ -1,0 +1,64 @@
+"""Answer word problems, or say why not."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from tiercel.base.errors import BadInput
+from tiercel.models.model import open_model
+from tiercel.models.port import Settings
+from tiercel.solver.arena import read_records
+from tiercel.solver.lanes import Question, Solver
+from tiercel.solver.results import Solution
+from tiercel.store.store import Store
+
+__all__ = ["Question", "Solution", "Solutions", "read_questions", "solve"]
+
+
+class Solutions(msgspec.Struct, frozen=True):
+    results: tuple[Solution, ...]
+
+
+def solve(
+    questions: Question | Sequence[Question],
+    *,
+    practice: bool = False,
+    models: Sequence[str] = (),
+    progress: Callable[[int, int], None] | None = None,
+) -> Solutions:
+    """One result for each question, which is English or a structured problem. A refusal is a result, not an error.
+
+    `practice` shows the best attempt even without a licence, and `models` then read free text too.
+    """
+    batch = [questions] if isinstance(questions, str) or not isinstance(questions, Sequence) else questions
+    if models and not practice:
+        raise BadInput("usage", "a model's reading is never served", "Add --practice, or leave the model out.")
+    readers = [open_model(name, Settings(temperature=0)) for name in models]
+    results = []
+    with Store() as store:
+        solver = Solver(store, practice=practice, models=readers)
+        for question in batch:
+            try:
+                results.append(solver.solve(question))
+            except BadInput as error:
+                # One malformed problem must not lose the rest of a batch.
+                if len(batch) == 1 or error.code != "bad-problem":
+                    raise
+                results.append(Solution(status="refused", reason="bad_problem", detail=error.message))
+            if progress:
+                progress(len(results), len(batch))
+    return Solutions(tuple(results))
+
+
+def read_questions(path: str | os.PathLike[str]) -> list[Question]:
+    """JSON Lines. Each has a `question`, or is itself a structured problem."""
+    questions: list[Question] = []
+    for line, record in read_records(Path(path)):
+        question = record.get("question", record if "relations" in record else None)
+        if not isinstance(question, str | dict):
+            hint = 'Give {"question": "..."} on each line.'
+            raise BadInput("bad-problem", "the line has no `question` as text", hint, file=str(path), line=line)
+        questions.append(question)
+    return questions

@@ -1,0 +1,103 @@
+"""Free text, as `solve` meets it: refused unless licensed, and in practice shown with its measured bound."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from tiercel.models.model import Model
+from tiercel.solver.agreement import compare, excuses
+from tiercel.solver.free import readers
+from tiercel.solver.free.attempt import LANE, attempt, classify, unfit
+from tiercel.solver.free.derivation import Term
+from tiercel.solver.free.extraction import Extraction, extract
+from tiercel.solver.free.pruning import Pruning
+from tiercel.solver.free.telling import tell
+from tiercel.solver.practice.memory import practised, recall
+from tiercel.solver.results import Bound, Solution, decimal
+from tiercel.store.store import Store
+from tiercel.trust.licences import Standing, standing
+
+MEASURED = Path(__file__).with_name("measured.json")
+
+
+class Measured(msgspec.Struct, frozen=True):
+    """How often the first choice was right on held-out GSM8K, by class. `bench/solver.py` writes it."""
+
+    version: int
+    pruning: str
+    classes: dict[str, Bound]
+
+
+class FreeText:
+    def __init__(self, store: Store, *, practice: bool, models: Sequence[Model] = ()) -> None:
+        readers.require_independent(models)
+        self._store, self._practice, self._models = store, practice, models
+        self._standings: dict[str, Standing] = {}
+        self._pruning: Pruning | None = None
+
+    def solve(self, text: str) -> Solution:
+        extraction = extract(text)
+        skill = classify(extraction)
+        if skill not in self._standings:
+            self._standings[skill] = standing(self._store, LANE, skill)
+        return replace(self._solve(extraction, self._standings[skill]), lane=LANE, skill=skill)
+
+    def _solve(self, extraction: Extraction, record: Standing) -> Solution:
+        if refusal := unfit(extraction):
+            return Solution(status="refused", **refusal._asdict())
+        if not record.licensed and not self._practice:
+            detail = f"free text has no licence: {record.reason}"
+            return Solution(status="refused", reason="unlicensed", detail=detail, diagnosis="skill")
+        if self._practice and (case := recall(self._store, extraction.text)):
+            shown = _answering(Fraction(case.answer), "recalled from the vault, where practice checked it against gold")
+            return replace(shown, steps=case.steps)
+        self._pruning = self._pruning or practised(self._store)
+        tried = attempt(extraction, self._pruning)
+        if tried.refusal and not (tried.best and self._practice):
+            return Solution(status="refused", **tried.refusal._asdict())
+        assert tried.best
+        shown = _derived(tried.best.derivation, extraction, "every derivation that survives the four tests agrees")
+        shown = replace(shown, bound=_bounds(self._pruning.id).get(record.skill))
+        if tried.refusal:
+            shown = replace(shown, **tried.refusal._asdict())
+        elif record.licensed and tried.verified:
+            return replace(shown, status="served", reason=None)
+        elif not self._practice:
+            return Solution(status="refused", reason="unverified", detail="only one derivation reaches the answer")
+        return self._consult(shown, tried.best.derivation, extraction) if self._models else shown
+
+    def _consult(self, shown: Solution, searched: Term, extraction: Extraction) -> Solution:
+        """Two readers that agree on a structure outrank the search alone. Two models outrank any other pair."""
+        graphs = [(model.card.model, readers.read(model, extraction)) for model in self._models]
+        said = tuple(
+            f"{name}: {f'{decimal(graph.value):f}' if graph else 'no graph grounded in the text'}"
+            for name, graph in graphs
+        )
+        grounded = [(name, graph) for name, graph in graphs if graph]
+        pairs = [*combinations(grounded, 2), *((each, ("the search", searched)) for each in grounded)]
+        for (one, graph), (other, second) in pairs:
+            if compare([graph, second], extraction).agreed:
+                shown = _derived(graph, extraction, f"{one} and {other} agree on the structure")
+                break
+        return replace(shown, readers=said)
+
+
+def _answering(answer: Fraction, detail: str) -> Solution:
+    return Solution(status="practice", answer=decimal(answer), exact=str(answer), reason="unlicensed", detail=detail)
+
+
+def _derived(derivation: Term, extraction: Extraction, detail: str) -> Solution:
+    shown = _answering(derivation.value, detail)
+    return replace(shown, steps=tell(derivation, extraction), excused=excuses(derivation, extraction))
+
+
+@cache
+def _bounds(pruning_id: str) -> dict[str, Bound]:
+    """A measurement of other networks says nothing of these."""
+    measured = msgspec.json.decode(MEASURED.read_bytes(), type=Measured)
+    return measured.classes if measured.pruning == pruning_id else {}
