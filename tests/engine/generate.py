@@ -48,8 +48,9 @@ def trigger(rng, own=True, noisy=True, depth=0):
     op, level = rng.choice([">", ">=", "<", "<=", "crosses above", "crosses below"]), 100 + rng.randint(-8, 8) / 10
     window = rng.choice(["10s", "1m", "3m"])
     levels = [
-        level, level, "HOD", "LOD", "OPEN + 0.2%", "VWAP", f"high({window})", f"low({window}) + 5c", f"sma(3, {window})",
-        f"ema(2, {window})", f"opening_high({window})", f"opening_low({window})", "p80", "prior_close", "2 * QQQ.spot",
+        level, level, "HOD", "LOD", "OPEN + 0.2%", "VWAP", f"high({window})", f"low({window}) + 5c", "p80",
+        f"sma(3, {window})", f"ema(2, {window})", f"opening_high({window})", f"opening_low({window})", "prior_close",
+        "2 * QQQ.spot",
     ]  # fmt: skip
     atoms = [f"spot {op} {one}" for one in levels] + [
         f"velocity({window}) {op} 0.1%", f"abs(velocity({window})) {op} p60", f"range({window}) {op} 40c",
@@ -77,8 +78,9 @@ def _tickets(rng, options, side):
         return [f"{side} {rng.randint(1, 9)} shares"]
     n = rng.randint(1, 3)
     shapes = [
-        [f"buy {n} ATM C"], [f"buy {n} 30d P"], [f"buy {n} ATM C", f"sell {n} +1 C"], [f"sell {n} ATM C", f"buy {n} +2 C"],
-        [f"sell {n} 100 P", f"buy {n} 98 P"], [f"buy {n} -1 C", f"buy {n} +1 P"], [f"buy {2 * n} 101 C", f"sell {n} 99 C"],
+        [f"buy {n} ATM C"], [f"buy {n} 30d P"], [f"buy {n} ATM C", f"sell {n} +1 C"],
+        [f"sell {n} ATM C", f"buy {n} +2 C"], [f"sell {n} 100 P", f"buy {n} 98 P"], [f"buy {n} -1 C", f"buy {n} +1 P"],
+        [f"buy {2 * n} 101 C", f"sell {n} 99 C"],
         [f"buy {n} 98 P", f"sell {n} 99 P", f"sell {n} 101 C", f"buy {n} 102 C"], ["sell 1 ATM P"],
     ]  # fmt: skip
     return rng.choice(shapes)
@@ -119,7 +121,8 @@ def document(rng, kind, risk="worst"):
             f"USING signal XYZ exec XYZ{' 0dte' * (kind == 'options')}",
             f"REGIME day: up WHEN {trigger(rng, own=False)}",
             f"REGIME day: down WHEN {trigger(rng, own=False)}",
-            f"POD firm budget 12R\n  RISK day-loss {rng.choice([0.004, 0.05, 5])}R -> halt\n  BOOK desk budget 12R coverage XYZ",
+            f"POD firm budget 12R\n  RISK day-loss {rng.choice([0.004, 0.05, 5])}R -> halt",
+            "  BOOK desk budget 12R coverage XYZ",
             f"WAKE look WHEN {trigger(rng, own=False)} OR plan(p0).fired DELIVER default BUDGET 5 wakes/day",
             "WAKE hurt WHEN pnl < -0.004R DELIVER default",
             "SCAN movers OVER all WHEN velocity(1m) > 0.2% TOP 1 BY velocity(1m) DELIVER default",

@@ -14,9 +14,9 @@ def limits(run):
 @pytest.mark.parametrize(
     ("price", "limit"),
     [
-        ("bid", 100), ("ask", 100.10), ("mid", 100.05), ("join", 100), ("improve", 100.01), ("stub", 0.01), ("fair", 100.07),
-        ("ask+0.1%", 100.20), ("fair-3c", 100.04), ("lean(bid, ask, 0.2)", 100.02), ("min(fair, mid)", 100.05),
-        ("max(bid, 99)", 100), ("ask cap mid", 100.05), ("bid-1 floor 99.5", 99.5),
+        ("bid", 100), ("ask", 100.10), ("mid", 100.05), ("join", 100), ("improve", 100.01), ("stub", 0.01),
+        ("fair", 100.07), ("ask+0.1%", 100.20), ("fair-3c", 100.04), ("lean(bid, ask, 0.2)", 100.02),
+        ("min(fair, mid)", 100.05), ("max(bid, 99)", 100), ("ask cap mid", 100.05), ("bid-1 floor 99.5", 99.5),
     ],
 )  # fmt: skip
 def test_prices(play, price, limit):
@@ -104,7 +104,8 @@ def test_a_plan_that_another_arms_waits_for_its_first_fill(play):
 
 
 def test_the_first_true_tag_holds_and_gates_the_plan(play):
-    text = "REGIME day: hot WHEN spot > 102\nREGIME day: warm WHEN spot > 101\nPLAN p budget 1R ttl 15:55 regime {day: warm}\nDO buy 1 shares @ 110"
+    text = "REGIME day: hot WHEN spot > 102\nREGIME day: warm WHEN spot > 101\n"
+    text += "PLAN p budget 1R ttl 15:55 regime {day: warm}\nDO buy 1 shares @ 110"
     assert "never in the regime {day: warm}" in play(text, quotes(100, 103, 100)).reasons["p"]
     assert play(text, quotes(100, 103, 101.5, 101.6)).fills == ["buy 1 101.62"]
 
@@ -129,7 +130,8 @@ def test_a_scan_names_its_top_symbols(play):
         for name, last in (("A", 11), ("B", 13), ("C", 12), ("D", 9))
         for second, price in ((0, 10), (60, last))
     ]
-    text = "SCAN up OVER all WHEN velocity(1m) > 5% TOP 2 BY velocity(1m) DELIVER default\nPLAN p budget 1R ttl 15:55\nUSING signal A exec A\nDO buy 1 shares @ 1"
+    text = "SCAN up OVER all WHEN velocity(1m) > 5% TOP 2 BY velocity(1m) DELIVER default\n"
+    text += "PLAN p budget 1R ttl 15:55\nUSING signal A exec A\nDO buy 1 shares @ 1"
     assert [event.symbols for event in play(text, rows).of(bus.Woke)] == [("B", "C")]
 
 

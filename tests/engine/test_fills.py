@@ -49,7 +49,8 @@ def test_no_quote_gives_more_than_it_shows(play):
 
 
 def test_plans_share_the_size_of_a_quote_by_priority(play):
-    plans = "PLAN a budget 1R ttl 15:55\nDO buy 8 shares @ 101\nPLAN b budget 1R ttl 15:55 priority 1\nDO buy 8 shares @ 101"
+    plans = "PLAN a budget 1R ttl 15:55\nDO buy 8 shares @ 101\n"
+    plans += "PLAN b budget 1R ttl 15:55 priority 1\nDO buy 8 shares @ 101"
     run = play(plans, [quote(0, 100, 100.02), quote(1, 100, 100.02, size=10)])
     assert [(fill.plan, fill.qty) for fill in run.blotter.fills] == [("b", 8), ("a", 2)]
 

@@ -80,7 +80,8 @@ def test_a_call_spread_over_the_spy_chains(data):
         paid, taken = Decimal(covered[low]["ask"]), Decimal(sold[high]["bid"])
         expected += [("buy", 1, paid), ("sell", 1, taken)]
         pnl += 100 * (taken - paid + max(0, close - low) - max(0, close - high)) - Decimal("1.30")
-    plan = "USING signal SPY exec SPY 0dte\nPLAN spread budget 1R ttl 12:00\nWHEN time >= 11:00\nDO buy 1 ATM C @ ask+2\nALSO sell 1 +2 C @ stub"
+    plan = "USING signal SPY exec SPY 0dte\n"
+    plan += "PLAN spread budget 1R ttl 12:00\nWHEN time >= 11:00\nDO buy 1 ATM C @ ask+2\nALSO sell 1 +2 C @ stub"
     result = tiercel.run(plan, paths)
     assert (fills(result), result.pnl) == (expected, pnl)
     assert len(result.settlements) == 2 * len(paths) == 12 and all(one.stale for one in result.settlements)
