@@ -19,7 +19,7 @@ from tiercel.trust.thresholds import load_thresholds
 
 # Both tables hold `module:name`, so that a module is imported only when it is needed.
 # Each lane that can be licensed.
-LANES: tuple[str, ...] = ("tiercel.solver.structured.lane:LANE",)
+LANES: tuple[str, ...] = ("tiercel.solver.structured.lane:LANE", "tiercel.solver.english.lane:LANE")
 # Each kind of proposal, and the function of (store, proposal) that works its proof out afresh.
 KINDS: dict[str, str] = {
     "licence": "tiercel.operations.trust:_recheck_licence",

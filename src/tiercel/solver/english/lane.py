@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tiercel.base.errors import Refused
-from tiercel.solver.english import first, oracle
+from tiercel.solver.english import first, oracle, second
 from tiercel.solver.english.derivation import derive, solve
 from tiercel.solver.english.dimensions import UnknownConversion, spelt
 from tiercel.solver.english.steps import Step, decimal, excuses, steps
@@ -73,10 +73,12 @@ class _Citations:
         return int(span[1]) < int(span[2]) <= self._length if span else source in (UNIT_FACT, DEFINITION)
 
 
-@lru_cache(maxsize=8)
-def lane(facts: tuple[UnitFact, ...] = ()) -> Lane[str]:
-    from tiercel.solver.english import second
+def lane(facts: Iterable[UnitFact] = ()) -> Lane[str]:
+    return _lane(tuple(facts))
 
+
+@lru_cache(maxsize=8)
+def _lane(facts: tuple[UnitFact, ...]) -> Lane[str]:
     return Lane(
         name=NAME,
         independence=INDEPENDENCE,
@@ -90,8 +92,11 @@ def lane(facts: tuple[UnitFact, ...] = ()) -> Lane[str]:
     )
 
 
+LANE = lane()
+
+
 def attempt(text: str, facts: Iterable[UnitFact] = ()) -> Attempt:
-    return outcome(text, decide(lane(tuple(facts)), text))
+    return outcome(text, decide(lane(facts), text))
 
 
 def outcome(text: str, decision: Decision) -> Attempt:

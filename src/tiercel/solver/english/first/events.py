@@ -114,7 +114,7 @@ def _trade(world: World, parts: Parts) -> None:
     if shared_price or other == owner or (other and plain(parts["way"]) != ("from" if buying else "to")):
         raise world.refuse("cannot tell what was paid for what")
     for member in members:
-        role = "" if member["each"] or member["per"] else "event"
+        role = "" if member["per"] else "event"
         found = phrases.item(world, member["item"], Setting(role, (owner, other) if other else (owner,), owner, verb))
         each, total = _paid(world, found, member, "entry" if buying else "exit")
         world.trades.append(Trade(buying, owner, found, each, total))

@@ -191,7 +191,7 @@ def _kind_of_stop(world: World, parts: Parts) -> str:
 
 def bare_stop_condition(world: World, entry: Expression) -> None:
     if "bare stop" in world.notes:
-        world.conditions.append(Condition(world.value("", "stop_price"), "exceeds", divide(entry, TWO)))
+        world.conditions.append(Condition(world.value("", "stop_price"), "exceeds", multiply(1 / TWO, entry)))
 
 
 def _state(world: World, name: str, tagged: str) -> None:

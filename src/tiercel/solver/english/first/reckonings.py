@@ -8,11 +8,8 @@ from tiercel.solver.english.first.rules import Rules
 from tiercel.solver.english.first.templates import RESULTS, Parts, match, plain
 from tiercel.solver.english.first.world import MONEY, World, add, divide, multiply, subtract
 from tiercel.solver.english.problem import Expression, MissingConversion, Operation, Question
-from tiercel.solver.english.vocabulary import WORDS
 
 RECKONINGS: Rules[Question] = Rules()
-
-_PLAIN_TERMS = ("position", "multiplier")
 
 
 @RECKONINGS.on(
@@ -175,5 +172,4 @@ def _named(world: World, tagged: str, later: bool = False) -> Question:
         return Question(formula[0], world.span, formula[1], key[1] == "position")
     if later and not world.has_changed(*key):
         raise world.refuse("nothing has changed")
-    in_money = key[1] == MONEY or key[1].startswith(price_name("")) or name in WORDS["terms"]
-    return Question(names.refer(world, tagged), world.span, "dollar" if in_money and name not in _PLAIN_TERMS else None)
+    return Question(names.refer(world, tagged), world.span, None)
