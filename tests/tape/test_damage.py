@@ -2,7 +2,9 @@ import gzip
 import random
 import zipfile
 
+import polars as pl
 import pytest
+import xlsxwriter
 import zstandard
 
 from tests.tape.tapes import QUOTES, bars, read, refusal, rows, save
@@ -154,3 +156,18 @@ def test_the_broken_recordings_are_named_or_skipped(data):
     ]
     assert all("Leave this file out" in one.hint and "--skip-bad-rows" in one.hint for one in (error, *error.others))
     assert [str(day) for day in read(files, skip_bad_rows=True).dates] == ["2026-07-22"]
+
+
+def test_a_sheet_with_one_far_cell_is_refused(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD1048576", 1)
+    assert refusal(tmp_path / "far.xlsx").code == "too-large"
+
+
+def test_a_parquet_file_with_its_middle_gone_is_refused(tmp_path):
+    pl.read_csv(bars().encode()).write_parquet(path := tmp_path / "XYZ.parquet", compression="uncompressed")
+    data = path.read_bytes()
+    for damaged in (data[:-20], data[:100] + data[len(data) // 2 :]):
+        assert refusal(save(tmp_path, damaged, path.name)).code == "cut-off-file"

@@ -95,8 +95,9 @@ def test_frames_give_the_same_days_as_their_file(tmp_path):
         typed.with_columns(pl.col("symbol").cast(pl.Categorical), pl.col("bid").cast(pl.Float32)),
         pd.read_csv(path),
         pd.read_csv(path, parse_dates=["ts"]).set_index(["symbol", "ts"]),
+        typed.to_pandas(use_pyarrow_extension_array=True),
     ]
-    assert [digests(frame) for frame in frames] == [digests(path)] * 4
+    assert [digests(frame) for frame in frames] == [digests(path)] * len(frames)
 
 
 def test_a_folder_is_read_again_as_its_days_come(tmp_path, monkeypatch):
@@ -152,3 +153,6 @@ def test_bars_that_would_be_known_too_early_are_refused(tmp_path):
     assert refusal(save(tmp_path, bars(count=4, minutes=7 * 1440))).code == "long-bars"
     assert "--bar" in refusal(save(tmp_path, bars(count=1))).hint
     assert refusal(save(tmp_path, bars()), bar="5m").code == "bad-bar"
+    lengths = (("A", bars(count=60)), ("B", bars(count=30, minutes=5)))
+    mixed = pl.concat(pl.read_csv(text.encode()).with_columns(symbol=pl.lit(name)) for name, text in lengths)
+    assert refusal(mixed).code == "mixed-bars"

@@ -69,7 +69,7 @@ SAVES = {
     "thousands points": QUOTES.replace(",", ";").replace(".", ",").replace(";1100", ";1.100").replace("000;", ".000;"),
     "dollars": re.sub(r"1(100\.\d\d)", r'"$1,\1"', QUOTES),
     "quoted": joined([f'"{cell}"' for cell in row] for row in CELLS),
-    "titles and blanks": f"Quotes, as of Friday\n\n{HEADER}\n{BODY[0]}\n,,,,,\n\n{BODY[1]}\n{BODY[2]}\nSource: a broker\n",
+    "titles and blanks": f"Quotes, Friday\n\n{HEADER}\n{BODY[0]}\n,,,,,\n\n{BODY[1]}\n{BODY[2]}\nSource: a broker\n",
     "total": QUOTES + ",Total,3301.25,3301.31,13200,2800\n",
     "header twice": f"{HEADER}\n{BODY[0]}\n{HEADER}\n{BODY[1]}\n{BODY[2]}\n",
     "other names": "Timestamp,TICKER,Bid Price,Ask Price,BidSize,AskSize\n" + joined(CELLS[1:]).lower(),

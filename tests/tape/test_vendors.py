@@ -14,10 +14,16 @@ from tiercel.market.rows import QUOTE, TRADE
 
 OPEN = 1_709_649_000
 FIRST_BAR = ("2024-03-05T14:30:00Z", "2024-03-05T14:31:00Z", "10", "12", "9", "11")
+CHAIN = """\
+fetched_at_et,quote_ts,spot,expiry,type,strike,bid,ask,bid_size,ask_size,last_trade_price,volume
+2024-03-05 15:16:00,2024-03-05T15:00:00,510.2,2024-03-05,C,510.0,1.1,1.2,3.0,4.0,1.0,99
+2024-03-05 15:16:00,2024-03-05T15:00:00,510.2,2024-03-05,P,509.5,0.0,0.01,0.0,4.0,1.0,99
+"""
+LOBSTER = "34200.000000001,1,11,18,5853300,1\n34200.123456789,4,11,8,5853300,1\n34201,7,0,0,-1,-1\n"
 BARS = {
-    "yahoo": "Price,Close,High,Low,Open,Volume\nTicker,A,A,A,A,A\nDatetime,,,,,\n2024-03-05 14:3{0}:00+00:00,11,12,9,10,5",
-    "yahoo by ticker": "Ticker,A,A,A,A\nPrice,Open,High,Low,Close\nDatetime,,,,\n2024-03-05 14:3{0}:00+00:00,10,12,9,11",
-    "yahoo flattened": "Datetime,Close_A,High_A,Low_A,Open_A\n2024-03-05 14:3{0}:00+00:00,11,12,9,10",
+    "yahoo": "Price,Close,High,Low,Open,Volume\nTicker,A,A,A,A,A\nDatetime,,,,,\n2024-03-05 14:3{0}Z,11,12,9,10,5",
+    "yahoo by ticker": "Ticker,A,A,A,A\nPrice,Open,High,Low,Close\nDatetime,,,,\n2024-03-05 14:3{0}Z,10,12,9,11",
+    "yahoo flattened": "Datetime,Close_A,High_A,Low_A,Open_A\n2024-03-05 14:3{0}Z,11,12,9,10",
     "yahoo adjusted": "Datetime,Open,High,Low,Close,Adj Close,Volume\n2024-03-05 09:3{0}:00-05:00,10,12,9,11,7,5",
     "tradingview": "time,open,high,low,close,Volume,Volume MA\n{2},10,12,9,11,5,NaN",
     "ninjatrader": "20240305 143{1}00;10;12;9;11;5",
@@ -30,15 +36,19 @@ BARS = {
     "alpaca": '{{"S":"A","T":"b","t":"2024-03-05T14:3{0}:00Z","o":10,"h":12,"l":9,"c":11,"v":5}}',
     "databento text": "ts_event,instrument_id,open,high,low,close\n{2}000000000,7,10{4},12{4},9{4},11{4}",
     "metatrader 4": "2024.03.05,16:3{0},10,12,9,11,5",
-    "metatrader 5": "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\n2024.03.05\t16:3{0}:00\t10\t12\t9\t11\t5",
+    "metatrader 5": "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\n2024.03.05\t16:3{0}\t10\t12\t9\t11\t5",
 }
+
+
+def two_bars(vendor):
+    *head, line = BARS[vendor].split("\n")
+    body = [line.format(i, i + 1, OPEN + 60 * i, OPEN + 60 * i + 59, "0" * 9) for i in range(2)]
+    return "\n".join([*head, *body, ""])
 
 
 @pytest.mark.parametrize("vendor", BARS)
 def test_each_vendors_bars(tmp_path, vendor):
-    *head, line = BARS[vendor].split("\n")
-    body = [line.format(i, i + 1, OPEN + 60 * i, OPEN + 60 * i + 59, "0" * 9) for i in range(2)]
-    path = save(tmp_path, "\n".join([*head, *body, ""]))
+    path = save(tmp_path, two_bars(vendor))
     zone = "UTC+2" if vendor.startswith("metatrader") else None
     assert bar(rows(path, tz=zone)[0]) == FIRST_BAR
     assert not zone or "--tz" in refusal(path).hint
@@ -67,20 +77,14 @@ def test_binance_trades_run_round_the_clock(tmp_path):
 
 
 def test_a_chain_is_replayed_on_the_quotes_time_with_its_spot(tmp_path):
-    text = """\
-fetched_at_et,quote_ts,spot,expiry,type,strike,bid,ask,bid_size,ask_size,last_trade_price,volume
-2024-03-05 15:16:00,2024-03-05T15:00:00,510.2,2024-03-05,C,510.0,1.1,1.2,3.0,4.0,1.0,99
-2024-03-05 15:16:00,2024-03-05T15:00:00,510.2,2024-03-05,P,509.5,0.0,0.01,0.0,4.0,1.0,99
-"""
-    spot, call, put = rows(save(tmp_path, text, "SPY_2024-03-05.csv"))
+    spot, call, put = rows(save(tmp_path, CHAIN, "SPY_2024-03-05.csv"))
     assert (spot.symbol, spot.kind, to_text(spot.close), math.isnan(spot.volume)) == ("SPY", TRADE, "510.2", True)
     assert quote(call) == ("2024-03-05T20:00:00Z", "SPY240305C00510000", "1.1", "1.2")
     assert quote(put)[1:] == ("SPY240305P00509500", "0", "0.01")
 
 
 def test_only_lobsters_executions_are_trades(tmp_path):
-    text = "34200.000000001,1,11,18,5853300,1\n34200.123456789,4,11,8,5853300,1\n34201,7,0,0,-1,-1\n"
-    [row] = rows(save(tmp_path, text, "AAPL_2012-06-21_34200000_37800000_message_1.csv"))
+    [row] = rows(save(tmp_path, LOBSTER, "AAPL_2012-06-21_34200000_37800000_message_1.csv"))
     assert (*quote(row)[:2], to_text(row.close), row.volume) == ("2012-06-21T13:30:00.123456789Z", "AAPL", "585.33", 8)
 
 
@@ -139,12 +143,16 @@ def dbn_file(schema, records, version=3):
     return bytes(header.encode()) + b"".join(map(bytes, records))
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
-def test_dbn_trades_and_quotes(tmp_path, version):
+def dbn_trade(version):
     book = dbn.BidAskPair(bid_px=dbn.UNDEF_PRICE, ask_px=to_fixed("1.2"), ask_sz=4)
     terms = {"price": to_fixed("1.1"), "size": 2, "action": dbn.Action.TRADE, "side": dbn.Side.ASK, "depth": 0}
     record = dbn.MBP1Msg(publisher_id=1, instrument_id=7, ts_event=1, ts_recv=OPEN * 10**9 + 5, levels=book, **terms)
-    data = dbn_file(dbn.Schema.MBP_1, [record], version)
+    return dbn_file(dbn.Schema.MBP_1, [record], version)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_dbn_trades_and_quotes(tmp_path, version):
+    data = dbn_trade(version)
     trade, after = rows(save(tmp_path, data))
     assert (trade.kind, to_text(trade.close), trade.volume, after.kind) == (TRADE, "1.1", 2, QUOTE)
     assert quote(after) == ("2024-03-05T14:30:00.000000005Z", "SPY240305C00510000", "0", "1.2")

@@ -1,6 +1,7 @@
 """When each bar began and ended: its length, which end its stamp marks, and the sessions of daily bars."""
 
 import numpy as np
+import polars as pl
 from msgspec import structs
 
 from tiercel.base.clock import DAY, HOUR, duration_text, parse_duration, to_datetime
@@ -52,7 +53,23 @@ def bar_length(reading: Reading, options: TapeOptions, findings: Findings) -> in
         findings.need("unknown-bar", "one bar does not show how long it is", "Pass its length, such as --bar 1m.")
     else:
         findings.assume(f"bars are {duration_text(commonest)} long, the commonest gap; --bar overrides it")
+        _check_one_length(bars, gaps, commonest, findings)
     return commonest
+
+
+def _check_one_length(bars: Rows, gaps: Ints, length: int, findings: Findings) -> None:
+    """Taken for short ones, a symbol's longer bars would be known before they had closed."""
+    if len(bars.symbols) == 1:
+        return
+    steps = pl.DataFrame({"symbol": bars.symbol, "gap": gaps}).filter(pl.col("gap") > 0)
+    gap = pl.col("gap")
+    own = steps.group_by("symbol").agg(gap.min(), steady=(gap == gap.min()).mean(), count=pl.len())
+    longer = own.filter(gap > length, pl.col("steady") > 0.8, pl.col("count") >= 20).sort("symbol")
+    for code, step in longer.select("symbol", "gap").head(1).rows():
+        message = (
+            f"the bars of {bars.symbols[code]} are {duration_text(step)} apart, and others {duration_text(length)}"
+        )
+        findings.need("mixed-bars", message, "Put bars of each length in a file of their own.")
 
 
 def span_bars(reading: Reading, length: int, calendar: Calendar, options: TapeOptions, findings: Findings) -> Reading:

@@ -43,7 +43,7 @@ def read_dbn(data: bytes, path: PurePath, options: TapeOptions, findings: Findin
     records, rtype = _records(body)
     count, fields = len(records), records.dtype.names or ()
     # A record's number stands in for its line.
-    lines = np.arange(1, len(records) + 1, dtype=np.int32)
+    lines: Lines = np.arange(1, len(records) + 1, dtype=np.int32)
     if rtype in _BAR_LENGTHS and len(np.unique(records["publisher_id"])) > 1:
         findings.assume("each exchange has its own bars; they are joined, with the open and close of the busiest")
         records, lines = _across_exchanges(records, lines)

@@ -33,7 +33,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
         return BadInput(self.code, self.message, self.hint, file=self.file, line=self.line, others=others)
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, (self.file, self.line and f"line {self.line}")))
+        place = ", ".join(filter(None, (self.file, f"line {self.line}" if self.line else None)))
         return f"{place}: {self.message}" if place else self.message
 
 

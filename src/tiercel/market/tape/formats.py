@@ -43,6 +43,7 @@ def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Find
     if data.startswith(b"PK"):
         files = unpack.members(data)
         if "xl/workbook.xml" in files:
+            frames.check_sheets(files)
             return _read_text(frames.sheet_as_text(data, findings), path, options, findings)
         if files and all(map(is_lean, files)):
             return read_lean(files, path, findings)

@@ -1,6 +1,7 @@
 """Tables that come with types of their own: frames in memory, Parquet files and spreadsheets."""
 
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from tiercel.market.tape.table import Table, table_of_frame
 VERSION = 1
 VERSION_KEY, CALENDAR_KEY = "tiercel.tape.version", "tiercel.tape.calendar"
 MOST_ROWS = 200_000_000
+MOST_CELLS = 50_000_000
 
 
 def table_in_memory(frame: Any) -> Table:
@@ -43,7 +45,7 @@ def _column_name(name: Any) -> str:
 
 def _series(name: str, values: Any) -> pl.Series:
     """By way of NumPy, since polars' own conversion needs pyarrow."""
-    if getattr(values.dtype, "tz", None):
+    if values.dtype.kind == "M" and getattr(values.dt, "tz", None):
         return pl.Series(name, values.dt.tz_convert(None).to_numpy("datetime64[ns]")).dt.replace_time_zone("UTC")
     if values.dtype.kind == "M":
         return pl.Series(name, values.to_numpy("datetime64[ns]"))
@@ -64,6 +66,17 @@ def table_of_parquet(file: Path | io.BytesIO) -> Table:
         hint = "Split it into a folder with a file for each day, which may be of any size."
         raise BadInput("too-large", f"the file is over the limit of {MOST_ROWS:,} rows", hint)
     return structs.replace(table_of_frame(frame), calendar=metadata.get(CALENDAR_KEY))
+
+
+def check_sheets(files: dict[str, bytes]) -> None:
+    """A sheet is loaded as the whole rectangle up to its furthest cell, however few cells it has."""
+    for content in (content for name, content in files.items() if name.startswith("xl/worksheets/")):
+        letters = set(re.findall(rb'<c r="([A-Z]{1,3})', content))
+        columns = max((sum((code - 64) * 26**i for i, code in enumerate(name[::-1])) for name in letters), default=0)
+        rows = max(map(int, re.findall(rb'<row r="(\d{1,9})', content)), default=0)
+        if columns * rows > MOST_CELLS:
+            message = f"a sheet spans {columns:,} columns and {rows:,} rows, over the limit of {MOST_CELLS:,} cells"
+            raise BadInput("too-large", message, "Save the sheet of prices as CSV.")
 
 
 def sheet_as_text(data: bytes, findings: Findings) -> bytes:

@@ -16,7 +16,7 @@ from tiercel.base.files import decode
 from tiercel.market.tape.findings import CUT_OFF, Findings, Lines, not_a_tape
 
 TOP_ROWS = 60
-MOST_COLUMNS = 2000
+MOST_COLUMNS = 10_000
 
 
 class Grid:
@@ -32,8 +32,9 @@ class Grid:
 
     def body(self, after: int, width: int, findings: Findings) -> tuple[pl.DataFrame, Lines]:
         """The rows below line `after` as text, `width` cells each, and the line of each."""
-        text = self._data.split(b"\n", after)[after] if self._data.count(b"\n") >= after else b""
-        text = text if after else self._data
+        text = b"".join(self._data.split(b"\n", after)[after:])
+        if text.endswith(b"\n\n"):
+            text = text.rstrip(b"\n") + b"\n"
         if (frame := self._regular(text, width)) is not None:
             lines = np.arange(after + 1, after + 1 + len(frame), dtype=np.int32)
             ends = frame[:, -1]
@@ -41,6 +42,8 @@ class Grid:
                 findings.flag("cut-off-file", lines == lines[-1], lines, lambda i: CUT_OFF)
             return frame, lines
         numbered = list(self._rows(text.decode(), after))
+        if len(numbered) * width > 10 * len(text) + MOST_COLUMNS:
+            raise not_a_tape(f"most rows have far fewer cells than the {width:,} at the top")
         lines = np.array([line for line, _ in numbered], np.int32)
         rows = [cells for _, cells in numbered]
         self._flag_ragged(rows, lines, width, findings)

@@ -1,5 +1,7 @@
 """Prices and sizes out of cells, with either decimal mark and without the noise of floats."""
 
+from contextlib import suppress
+
 import numpy as np
 import polars as pl
 
@@ -64,10 +66,11 @@ class Numbers:
 
 
 def as_text(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested() or cells.dtype == pl.Object:
-        message = f"the column {quoted(cells.name)} holds {cells.dtype.base_type()} values"
-        raise BadInput("bad-column", message, "Give one number, time or name in each cell.")
-    return cells.cast(pl.String)
+    if not cells.dtype.is_nested() and cells.dtype != pl.Object:
+        with suppress(pl.exceptions.PolarsError):
+            return cells.cast(pl.String)
+    message = f"the column {quoted(cells.name)} holds {cells.dtype.base_type()} values"
+    raise BadInput("bad-column", message, "Give one number, time or name in each cell.")
 
 
 def decimal_mark(columns: list[pl.Series], lines: Lines, findings: Findings) -> DecimalMark:

@@ -58,7 +58,7 @@ def extremes(highs: list[Ints], lows: list[Ints]) -> tuple[int, int]:
 
 def carry_sides(rows: Rows) -> Rows:
     """For one symbol's ticks that give only the side that changed: each quote gets the other as it then stood."""
-    carried = {}
+    carried: dict[str, Any] = {}
     for side in ("bid", "ask"):
         price, size = getattr(rows, side), getattr(rows, f"{side}_size")
         own = np.arange(len(rows))

@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 # Numbers keep their digits, so that they are read just as they would be from a CSV.
 _DECODER = msgspec.json.Decoder(float_hook=str)
+_MOST_KEYS = 100
 
 
 def is_json(data: bytes) -> bool:
@@ -71,6 +72,8 @@ def _is_list(value: Any) -> bool:
 
 def _frame(records: list[Record]) -> pl.LazyFrame:
     keys = [key for key in dict.fromkeys(key for record in records for key in record) if role_of(key)]
+    if len(keys) > _MOST_KEYS:
+        raise not_a_tape(f"the rows have over {_MOST_KEYS} different keys")
     # Alpaca's streams tell fields apart by case alone: T is the type and t the time, S the symbol and s the size.
     names = {key: {"T": "-", "S": "symbol"}.get(key, key) if key.lower() in keys else key for key in keys}
     columns = {names[key]: [None if (cell := row.get(key)) is None else str(cell) for row in records] for key in keys}

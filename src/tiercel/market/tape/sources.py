@@ -36,7 +36,7 @@ def expand(sources: Sources) -> list[Path | Frame]:
         elif hasattr(type(source), "columns"):
             found[id(source)] = source
         else:
-            message = f"a {type(source).__name__} is not a tape"
+            message = f"a tape cannot be of type {type(source).__name__}"
             raise BadInput("not-a-tape", message, "Give a path, or a polars or pandas frame.")
     if not found:
         raise BadInput("no-tape", "no tape was given", "Give a file, a folder or a glob with --tape.")

@@ -19,7 +19,13 @@ NO_TIME = -(2**63)
 _EARLIEST, _LATEST = -25567 * DAY, 47482 * DAY
 _SERIAL_EPOCH = 25569
 
-_ISO = {"%Y-%m-%dT%H:%M:%S%.f%#z": "UTC", "%Y-%m-%d %H:%M:%S%.f%#z": "UTC", "%Y-%m-%d %H:%M:%S%.f": None}
+_ISO = {
+    "%Y-%m-%dT%H:%M:%S%.f%#z": "UTC",
+    "%Y-%m-%d %H:%M:%S%.f%#z": "UTC",
+    "%Y-%m-%dT%H:%M:%S%.f": None,
+    "%Y-%m-%d %H:%M:%S%.f": None,
+    "%Y-%m-%d": None,
+}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _PARTS = (
     r"^(?<a>\d{1,4}|[a-zA-Z]{3,9})[-/., ]+(?<b>\d\d?|[a-zA-Z]{3,9})[-/., ]+(?<c>\d{4}|\d\d?)"
@@ -27,6 +33,7 @@ _PARTS = (
     r" ?(?<half>[aApP]\.?[mM]\.?)?)? *(?:(?<utc>[Zz]|UTC|GMT)? ?"
     r"(?:(?<sign>[-+])(?<east>[01]?\d):?(?<east_minute>[0-5]\d)?)?|(?<zone>E[SD]?T|[A-Z]\w+/\w+))$"
 )
+_YMD, _DMY, _MDY = ("a", "b", "c"), ("c", "b", "a"), ("c", "a", "b")
 # Spellings that are first brought into the shape of `_PARTS`.
 _RESPELLINGS = (
     (r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +|^'|(\d)(?:st|nd|rd|th)\b", "${1}"),
@@ -136,19 +143,19 @@ def _spelled(text: pl.Series, order: DateOrder | None, lines: Lines) -> Stamps:
     return _stamps(parts.select(pl.when(sound).then(nanos)).to_series(), 1, str(zone) or None)
 
 
-def _order(parts: pl.DataFrame, order: DateOrder | None, text: pl.Series, lines: Lines) -> str:
-    """Which of the parts a, b and c are the year, the month and the day."""
+def _order(parts: pl.DataFrame, order: DateOrder | None, text: pl.Series, lines: Lines) -> tuple[str, str, str]:
+    """The parts that hold the year, the month and the day."""
     dated = parts.with_row_index().drop_nulls("a")
     first, second = (dated[name].cast(pl.Int64, strict=False) for name in "ab")
     if (first > 31).sum() * 2 >= len(dated):
-        return "abc"
+        return _YMD
     # Only a day can be over 12, and only a month can be a word.
     day_first = ((first > 12) & (first < 32)).sum() + second.null_count()
     month_first = (second > 12).sum() + first.null_count()
     if second.null_count() or first.null_count() or (day_first != month_first and not order):
-        return "cba" if day_first > month_first else "cab"
+        return _DMY if day_first > month_first else _MDY
     if order or (first == second).all():
-        return "cab" if order == "mdy" else "cba"
+        return _MDY if order == "mdy" else _DMY
     row = dated["index"].filter(first != second)[0]
     raise BadInput(
         "ambiguous-date",

@@ -62,7 +62,7 @@ def plain_frame(rows: Rows) -> pl.DataFrame:
             columns[name] = pl.when(kind == code).then(_cells(pl.Series(np.ascontiguousarray(getattr(rows, field)))))
     if rows.start.any():
         columns["bar_end"] = pl.when(start != 0).then(ts).cast(moment)
-    return pl.select(**columns)
+    return pl.select(column.alias(name) for name, column in columns.items())
 
 
 def _cells(values: pl.Series) -> pl.Series:
