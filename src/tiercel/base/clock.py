@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
+from functools import lru_cache
 
 from tiercel.base.errors import BadInput
 
@@ -30,10 +31,11 @@ def wall_time(day: date, since_midnight: int, zone: tzinfo) -> int:
     return to_nanos(datetime.combine(day, time(), zone) + timedelta(microseconds=since_midnight // 1000))
 
 
+@lru_cache(maxsize=64)  # fills come in runs of one stamp
 def iso(ts: int) -> str:
     """ISO 8601 in UTC, with as many decimals as the stamp needs."""
     fraction = f".{ts % SECOND:09d}".rstrip("0").rstrip(".")
-    return f"{to_datetime(ts):%Y-%m-%dT%H:%M:%S}{fraction}Z"
+    return f"{to_datetime(ts).isoformat()[:19]}{fraction}Z"
 
 
 def parse_duration(text: str, option: str) -> int:

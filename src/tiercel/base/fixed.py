@@ -1,6 +1,7 @@
 """Fixed point: prices, quantities and money are whole numbers of billionths."""
 
 from decimal import ROUND_HALF_EVEN, Context, Decimal
+from functools import lru_cache
 
 PLACES = 9
 SCALE: int = 10**PLACES
@@ -20,6 +21,7 @@ def to_text(fixed: int, least: int = 0, places: int = PLACES) -> str:
     return f"{'-' if fixed < 0 else ''}{whole}{'.' if decimals else ''}{decimals}"
 
 
+@lru_cache(maxsize=2**14)  # a day has few distinct prices and sizes
 def to_decimal(fixed: int, least: int = 0, places: int = PLACES) -> Decimal:
     return Decimal(to_text(fixed, least, places))
 

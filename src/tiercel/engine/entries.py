@@ -1,6 +1,7 @@
 """The orders that open a position or add to it."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from tiercel.base.fixed import SCALE, round_down, round_up, to_fixed
@@ -15,6 +16,8 @@ from tiercel.lang import syntax
 
 if TYPE_CHECKING:
     from tiercel.engine.plan import LivePlan
+
+_SIDE = attrgetter("leg.side")
 
 
 class Ticket(NamedTuple):
@@ -71,7 +74,7 @@ class Entries:
     def begin(self, entries: list[Entry], ladder: syntax.Ladder | None = None) -> bool:
         """Whether any order went out. A spread that could not be completed within the budget is not begun."""
         plan, holdings = self._plan, self._plan.holdings
-        if len({entry.leg.side for entry in entries}) > 1:
+        if len(entries) > 1 and len({entry.leg.side for entry in entries}) > 1:
             try:
                 risk.check_entry(
                     plan, [risk.Lot(one.leg, one.leg.side, one.unsent, self._limit(one)) for one in entries]
@@ -86,7 +89,7 @@ class Entries:
         if sizes:
             holdings.packages.append(Package(sizes))
             holdings.legs |= {leg.symbol: leg for leg in sizes}
-        self.active += sorted(entries, key=lambda entry: -entry.leg.side)
+        self.active += sorted(entries, key=_SIDE, reverse=True)
         self.work()
         if ladder and (entries[0].orders or entries[0].unsent):
             self.active += self._rungs(entries[0], ladder)

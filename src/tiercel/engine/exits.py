@@ -1,6 +1,7 @@
 """The orders that close a position: take-profits, and the close-out that an EXIT or STOP begins."""
 
 from itertools import cycle
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from tiercel.base.fixed import SCALE, round_down
@@ -15,6 +16,8 @@ from tiercel.engine.tripwire import Tripwire
 
 if TYPE_CHECKING:
     from tiercel.engine.plan import LivePlan
+
+_SHORT_FIRST = attrgetter("side")
 
 
 class Closing:
@@ -52,7 +55,7 @@ class Exits:
         self._price: Price | None = None
         self._purpose: bus.Purpose = "exit"
         self._packages = 0
-        self._restless = False
+        self._restless = self._follows_prices = False
         self.stale = False
         """Whether the position has changed since the orders were last put right."""
 
@@ -80,20 +83,26 @@ class Exits:
 
     def work(self) -> None:
         plan = self._plan
+        if not (self.stale or self._restless or self._follows_prices):
+            return
         for package in plan.holdings.packages[self._packages :]:
             self._packages += 1
             self.closings += self._closings_of(package)
         restless, self._restless = self._restless, False
-        changed = [self._refresh(closing) for closing in self.closings]
-        if self.stale or restless or any(changed):
+        changed = self._follows_prices = False
+        for closing in self.closings:
+            changed |= self._refresh(closing)
+            self._follows_prices |= not closing.fixed
+        if self.stale or restless or changed:
             self.stale = False
-            for leg in sorted(plan.holdings.legs.values(), key=lambda leg: leg.side):
-                self._share_out(leg)
+            for leg in sorted(plan.holdings.legs.values(), key=_SHORT_FIRST):
+                if leg.held or plan.orders.live:
+                    self._share_out(leg)
 
     def watch(self, wire: Tripwire) -> None:
         wire.next_event |= self._restless or self.stale
-        for closing in self.closings:
-            if closing.withdrawn or not any(leg.held for leg in closing.package.weights):
+        for closing in self.closings if self._follows_prices else ():
+            if closing.withdrawn or not closing.package.held:
                 continue
             if closing.chase:
                 if closing.chase.lack or any(map(closing.quota, closing.package.weights)):
@@ -105,7 +114,8 @@ class Exits:
         if not self.closing_out:
             return [Closing(package, "take-profit", clause) for clause in self._plan.program.take_profits]
         # A spread that was never completed has no net price.
-        parts = [package] if package.complete and self._price else [Package({leg: 1}) for leg in package.weights]
+        whole = len(package.weights) == 1 or (self._price and package.complete)
+        parts = [package] if whole else [Package({leg: 1}) for leg in package.weights]
         closings = [Closing(part, self._purpose) for part in parts]
         for closing in closings:
             if self._price:
@@ -123,7 +133,7 @@ class Exits:
 
     def _refresh(self, closing: Closing) -> bool:
         """Whether its limits have changed."""
-        if closing.withdrawn or not any(leg.held for leg in closing.package.weights):
+        if closing.withdrawn or not closing.package.held:
             return False
         if chase := closing.chase:
             if chase.price.cancel_if and chase.price.cancel_if.value():
@@ -165,6 +175,9 @@ class Exits:
     def _share_out(self, leg: Leg) -> None:
         """Together, the closing orders never exceed what is held. The nearest target is served first."""
         plan, right = self._plan, leg.instrument.right
+        if len(self.closings) == 1 and not right and not plan.desk.brokered:
+            self._set(self.closings[0], leg, max(0, min(leg.held, self.closings[0].quota(leg))))
+            return
         closings = [closing for closing in self.closings if leg in closing.closed]
         if len(closings) > 1:
             closings.sort(key=lambda closing: closing.target * -self._quotes(closing.package).side)

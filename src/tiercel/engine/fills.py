@@ -48,7 +48,9 @@ class _Meeting:
         """A quote, or a trade. Where there are quotes, a trade can only go through an order that rests."""
         row = self._row
         bid, ask = (row.bid, row.ask) if row.kind == QUOTE else (row.close, row.close)
-        for order in self._orders(plan):
+        for order in () if self._desk.brokered else plan.orders.live[:]:
+            if order.leg.symbol != row.symbol:
+                continue
             if touch := ask if order.side > 0 else bid:
                 if through_only:
                     self._pass(plan, order, touch, row.ts)
@@ -60,7 +62,7 @@ class _Meeting:
     def bar(self, plan: "LivePlan") -> None:
         """The open, then the range: entries, the stop, and last the targets, so that a doubt goes against the plan."""
         row, stop = self._row, plan.stop
-        orders = self._orders(plan)
+        orders = [] if self._desk.brokered else [order for order in plan.orders.live if order.leg.symbol == row.symbol]
         for order in orders:
             self._meet(plan, order, row.open, row.start)
         if stop and (stopping := stop.inside_bar(row.open)):
@@ -81,11 +83,6 @@ class _Meeting:
         for order in orders:
             if not order.opens:
                 self._pass_range(plan, order)
-
-    def _orders(self, plan: "LivePlan") -> list[Order]:
-        if self._desk.brokered:
-            return []
-        return [order for order in plan.orders.live if order.leg.symbol == self._row.symbol]
 
     def _meet(self, plan: "LivePlan", order: Order, touch: int, ts: int) -> None:
         if not order.working:

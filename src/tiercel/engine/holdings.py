@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from math import gcd
+from operator import attrgetter
 
 from tiercel.base.fixed import SCALE
 from tiercel.engine.money import worth
 from tiercel.engine.tripwire import Tripwire
 from tiercel.market.instrument import Instrument
 from tiercel.market.view import Market
+
+_HELD, _ENTERED = attrgetter("held"), attrgetter("entered")
 
 
 class Leg:
@@ -42,12 +45,16 @@ class Package:
 
     @property
     def complete(self) -> bool:
-        return all(leg.entered for leg in self.weights)
+        return all(map(_ENTERED, self.weights))
+
+    @property
+    def held(self) -> bool:
+        return any(map(_HELD, self.weights))
 
     @property
     def net_basis(self) -> int:
         """Positive for a debit."""
-        return sum(leg.basis * weight for leg, weight in self.weights.items())
+        return sum([leg.basis * weight for leg, weight in self.weights.items()])
 
 
 class Holdings:
@@ -60,7 +67,7 @@ class Holdings:
 
     @property
     def flat(self) -> bool:
-        return not any(leg.held for leg in self.legs.values())
+        return not any(map(_HELD, self.legs.values()))
 
     @property
     def stake(self) -> int:

@@ -1,6 +1,6 @@
 """A plan's working orders: placing, amending, cancelling and booking them."""
 
-from enum import Enum
+from enum import StrEnum
 
 from tiercel.engine import bus
 from tiercel.engine.desk import Desk
@@ -11,7 +11,7 @@ from tiercel.lang.syntax import Side
 SIDES: dict[int, Side] = {1: "buy", -1: "sell"}
 
 
-class State(Enum):
+class State(StrEnum):
     WORKING = "working"
     CANCELLING = "cancelling"
     FILLED = "filled"
@@ -34,7 +34,7 @@ class Order:
         self.side = leg.side if self.opens else -leg.side
         self.qty, self.filled = qty, 0
         """What is left to fill, and what has."""
-        self.state = State.WORKING
+        self.state, self.working = State.WORKING, True
         self.live_at = 0
         """When its present terms reach the market."""
         self.met = False
@@ -42,10 +42,6 @@ class Order:
         """Whether it fills at the far touch, as against resting."""
         self.standing: int | None = None
         """The limit that still rests in the market while a new one is on its way."""
-
-    @property
-    def working(self) -> bool:
-        return self.state is State.WORKING
 
     @property
     def worst_price(self) -> int:
@@ -104,7 +100,7 @@ class Orders:
     def move(self, order: Order, state: State) -> None:
         if state not in TRANSITIONS[order.state]:
             raise AssertionError(f"order {order.id} cannot go from {order.state.value} to {state.value}")
-        order.state = state
+        order.state, order.working = state, False
         if not TRANSITIONS[state]:
             self.live.remove(order)
 

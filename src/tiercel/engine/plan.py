@@ -28,6 +28,10 @@ class Stage(Enum):
     DONE = "done"
 
 
+# Looking a member up on its enum is slow enough to show in a profile.
+DORMANT, ARMED, FIRED, PAUSED, DONE = Stage
+
+
 class LivePlan(Actor):
     def __init__(self, desk: Desk, source: syntax.Plan, using: syntax.Using | None, above: Sequence[Node]) -> None:
         self.desk, self.name, self.using, self.above = desk, source.name, using, above
@@ -37,7 +41,7 @@ class LivePlan(Actor):
         self.orders = Orders(desk, self.name, self.holdings)
         self.compile(source)
         self.entries, self.exits = Entries(self), Exits(self)
-        self.stage, self.rounds = Stage.DORMANT, 0
+        self.stage, self.rounds = DORMANT, 0
         self.barred: str | None = None
         """Why it may open nothing more, ever."""
         self.lapsed: str | None = None
@@ -63,8 +67,8 @@ class LivePlan(Actor):
     # What others do to it.
 
     def arm(self, reason: str) -> None:
-        if self.stage is Stage.DORMANT and not self.barred:
-            self.stage = Stage.ARMED
+        if self.stage is DORMANT and not self.barred:
+            self.stage = ARMED
             self.desk.emit(bus.Armed(self.desk.now, self.name, reason))
             # Armed before the first event, a relative ttl counts from that event.
             if self.desk.market.now >= self.desk.market.hours.open:
@@ -72,7 +76,7 @@ class LivePlan(Actor):
 
     def bar(self, reason: str, for_good: bool = True) -> None:
         """End the right to open. Exits go on working."""
-        if self.stage is Stage.DONE or self.barred or (self.lapsed and not for_good):
+        if self.stage is DONE or self.barred or (self.lapsed and not for_good):
             return
         self.desk.emit(bus.Disarmed(self.desk.now, self.name, reason))
         self.barred, self.lapsed = (reason, None) if for_good else (None, reason)
@@ -132,21 +136,21 @@ class LivePlan(Actor):
     # Its turns in a step.
 
     def expire(self) -> None:
-        if self.ttl is None and self.stage is not Stage.DORMANT:
+        if self.ttl is None and self.stage is not DORMANT:
             self._set_ttl()
         if self.ttl is not None and self.desk.now >= self.ttl and not (self.barred or self.lapsed):
             self._lapse()
 
     def heed_exits(self) -> None:
         program = self.program
-        if self.stage is not Stage.DORMANT and self.stage is not Stage.DONE and not self.barred:
+        if program.invalidations and self.stage not in (DORMANT, DONE) and not self.barred:
             for rule in program.invalidations:
                 if rule.signal.value():
                     self.bar(rule.text)
-        if self.stage is not Stage.FIRED:
+        if self.stage is not FIRED:
             return
-        for rule in self._pending(program.exits) if not self.exits.at_market else ():
-            if rule.signal.value() and not self.exits.at_market and (self.orders.live or not self._round_is_over()):
+        for rule in self._pending(program.exits) if program.exits else ():
+            if not self.exits.at_market and rule.signal.value() and (self.orders.live or not self._round_is_over()):
                 self._spent.add(id(rule.signal))
                 self.close_out("exit", rule.text, rule.price)
         if self.entries.active:
@@ -157,19 +161,20 @@ class LivePlan(Actor):
         self.exits.work()
 
     def heed_entries(self) -> None:
-        if self.stage is Stage.FIRED:
+        if self.stage is FIRED:
             if self.entries.active:
                 self.entries.work()
-            for rule in self._reloads():
+            for rule in self._reloads() if self.program.reloads else ():
                 if rule.ticket and rule.signal.value() and (entries := self._prepare([rule.ticket], "reload")):
                     self._spent.add(id(rule.signal))
                     self.triggered(rule.text)
                     self.entries.begin(entries)
-            self._end_round()
-        if self.stage is Stage.PAUSED and self.desk.now >= self._repeat_at and self.may_open:
-            self.stage = Stage.ARMED
+            if not self.orders.live and self._round_is_over():
+                self._end_round()
+        if self.stage is PAUSED and self.desk.now >= self._repeat_at and self.may_open:
+            self.stage = ARMED
             self.desk.emit(bus.Armed(self.desk.now, self.name, "REPEAT"))
-        if self.stage is Stage.ARMED and self.may_open:
+        if self.stage is ARMED and self.may_open:
             self._try_to_fire()
 
     def remember(self) -> None:
@@ -178,23 +183,23 @@ class LivePlan(Actor):
 
     def watch(self, wire: Tripwire) -> None:
         program, stage = self.program, self.stage
-        if stage is Stage.DONE or (self.barred and stage is not Stage.FIRED):
+        if stage is DONE or (self.barred and stage is not FIRED):
             return
-        if stage is Stage.FIRED:
+        if stage is FIRED:
             self.orders.watch(wire)
             if wire.next_event:
                 return
             self._watch_round(wire)
-        elif stage is Stage.PAUSED and self.may_open:
+        elif stage is PAUSED and self.may_open:
             wire.at(self._repeat_at)
-        elif stage is Stage.ARMED and self.may_open:
+        elif stage is ARMED and self.may_open:
             if program.when:
                 program.when.signal.watch(wire)
             if not (self._needs_reset or self._outside_regime()) and (not program.when or program.when.signal.value()):
                 wire.next_event = True
         for memory in self.scope.memories:
             memory.keep(wire)
-        if stage is not Stage.DORMANT and not self.barred:
+        if stage is not DORMANT and not self.barred:
             for rule in program.invalidations:
                 rule.signal.expect(wire)
             if not self.lapsed:
@@ -208,7 +213,10 @@ class LivePlan(Actor):
             self.entries.watch(wire)
             for rule in self.program.cancellations:
                 rule.signal.expect(wire)
-        for rule in (*(() if self.exits.at_market else self._pending(self.program.exits)), *self._reloads()):
+        if self.program.exits and not self.exits.at_market:
+            for rule in self._pending(self.program.exits):
+                rule.signal.expect(wire)
+        for rule in self._reloads():
             rule.signal.expect(wire)
 
     def _pending(self, rules: list[Rule]) -> list[Rule]:
@@ -259,21 +267,18 @@ class LivePlan(Actor):
         elif self._outside_regime():
             self.gated = True
         elif not self._needs_reset and (entries := self._prepare(program.tickets, "entry")):
-            self.stage, self.rounds, desk.last_fired = Stage.FIRED, self.rounds + 1, desk.now
+            self.stage, self.rounds, desk.last_fired = FIRED, self.rounds + 1, desk.now
             desk.emit(bus.Fired(desk.now, self.name, program.when.text if program.when else "no WHEN", dict(desk.tags)))
             # After a refusal, REPEAT waits for WHEN to come true afresh instead of asking at every event.
             self._needs_reset = not self.entries.begin(entries, program.ladder)
-            self._end_round(refused=self._needs_reset)
+            if self._needs_reset and not self.orders.live:
+                self._end_round()
 
-    def _end_round(self, refused: bool = False) -> None:
-        if self.orders.live or not (refused or self._round_is_over()):
-            return
+    def _end_round(self) -> None:
         repeat = self.program.repeat
         self.holdings.end_round()
         self.entries, self.exits, self._spent = Entries(self), Exits(self), set()
         if self.stop:
             self.stop.leg = None
         again = repeat is not None and (repeat.times is None or self.rounds <= repeat.times)
-        self.stage, self._repeat_at = (
-            (Stage.PAUSED, self.desk.now + repeat.after) if repeat and again else (Stage.DONE, NEVER)
-        )
+        self.stage, self._repeat_at = (PAUSED, self.desk.now + repeat.after) if repeat and again else (DONE, NEVER)

@@ -1,5 +1,7 @@
 """From a ticket's or an exit's price to a limit for each leg."""
 
+import operator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tiercel.base.fixed import SCALE, round_down, round_up, to_fixed
@@ -13,6 +15,8 @@ from tiercel.market.view import Market
 
 Limits = dict[Leg, int | None]
 """None is at market."""
+
+_OPPOSITE = {"bid": "ask", "ask": "bid"}
 
 
 class Quotes(NamedTuple):
@@ -32,13 +36,16 @@ class Quotes(NamedTuple):
             own_side = "bid" if self.side > 0 else "ask"
             return tick if name == "stub" else self.named(own_side) + (self.side * tick if name == "improve" else 0)
         # Selling a spread at its bid means buying its short leg at the ask.
-        opposite = {"bid": "ask", "ask": "bid"}.get(name, name)
-        return sum(weight * self._of_leg(leg, name if weight > 0 else opposite) for leg, weight in self.weights.items())
+        net = 0
+        for leg, weight in self.weights.items():
+            net += weight * self._of_leg(leg, name if weight > 0 else _OPPOSITE.get(name, name))
+        return net
 
     def limits(self, net: int) -> dict[Leg, int]:
         """Each leg stands as far across its own quote as the net price does across the spread's."""
         if len(self.weights) == 1:
-            return {leg: _on_tick(leg, self.side, net) for leg in self.weights}
+            [leg] = self.weights
+            return {leg: _on_tick(leg, self.side, net)}
         bid, ask = self.named("bid"), self.named("ask")
         across, width = min(max(net, bid), ask) - bid, max(1, ask - bid)
         first, *others = sorted(self.weights, key=lambda leg: (self.weights[leg] < 0, -leg.basis))
@@ -86,48 +93,59 @@ def _on_tick(leg: Leg, side: int, price: int) -> int:
     return max(tick, round_down(price, tick) if side > 0 else round_up(price, tick))
 
 
+Formula = Callable[[Quotes], int]
+
+_OPERATIONS: dict[str, Callable[..., int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": lambda left, right: left * right // SCALE,
+    "/": lambda left, right: left * SCALE // (right or 1),
+    "lean": lambda start, end, part: start + (end - start) * part // SCALE,
+    "abs": abs,
+    "neg": operator.neg,
+    "min": min,
+    "max": max,
+}
+
+
 class Price:
     """What follows `@`. Its stages are the first price and each escalation."""
 
     def __init__(self, pricing: syntax.Pricing, scope: Scope) -> None:
-        self.pricing, self._scope = pricing, scope
-        self.stages = [pricing.price, *(escalation.price for escalation in pricing.escalations)]
+        self.pricing = pricing
+        stages = [pricing.price, *(escalation.price for escalation in pricing.escalations)]
+        self._stages = [None if stage == syntax.Anchor("market") else _compile(stage, scope) for stage in stages]
+        bounds = (max, pricing.floor), (min, pricing.cap)
+        self._bounds = [(within, _compile(bound, scope)) for within, bound in bounds if bound is not None]
         self.cancel_if = compile_trigger(pricing.cancel_if, scope) if pricing.cancel_if else None
-        self._shares: dict[int, bool] = {}
 
     def net(self, stage: int, quotes: Quotes) -> int | None:
-        value, pricing = self.stages[stage], self.pricing
-        if isinstance(value, syntax.Anchor) and value.name == "market":
+        """None is at market."""
+        if (formula := self._stages[stage]) is None:
             return None
-        price = self._evaluate(value, quotes)
-        floor = None if pricing.floor is None else self._evaluate(pricing.floor, quotes)
-        cap = None if pricing.cap is None else self._evaluate(pricing.cap, quotes)
-        # Where the two cross, the one that protects the order wins.
-        bounds = [(max, floor), (min, cap)]
-        for within, bound in bounds if quotes.side > 0 else reversed(bounds):
-            price = price if bound is None else within(price, bound)
+        price = formula(quotes)
+        # Where floor and cap cross, the one that protects the order wins.
+        for within, bound in self._bounds[:: quotes.side]:
+            price = within(price, bound(quotes))
         return price
 
-    def _evaluate(self, value: syntax.Value, quotes: Quotes) -> int:
-        match value:
-            case syntax.Anchor(name):
-                return quotes.named(name)
-            case syntax.Number(number, unit):
-                return to_fixed(number) // 100 if unit is syntax.Unit.PERCENT else to_fixed(number)
-            case syntax.Arithmetic(op, first, second):
-                left, right = self._evaluate(first, quotes), self._evaluate(second, quotes)
-                if op in "*/":
-                    return left * right // SCALE if op == "*" else left * SCALE // (right or 1)
-                if id(value) not in self._shares:
-                    self._shares[id(value)] = self._scope.is_percent_of(second, first)
-                right = left * right // SCALE if self._shares[id(value)] else right
-                return left + right if op == "+" else left - right
-            case syntax.Call(function, args):
-                values = [self._evaluate(arg, quotes) for arg in args]
-                if function == "lean":
-                    return values[0] + (values[1] - values[0]) * values[2] // SCALE
-                return {"abs": abs(values[0]), "neg": -values[0], "min": min(values), "max": max(values)}[function]
-        raise AssertionError(f"the checker let {value} into a price")
+
+def _compile(value: syntax.Value, scope: Scope) -> Formula:
+    match value:
+        case syntax.Anchor(name):
+            return lambda quotes: quotes.named(name)
+        case syntax.Number(number, unit):
+            fixed = to_fixed(number) // 100 if unit is syntax.Unit.PERCENT else to_fixed(number)
+            return lambda quotes: fixed
+        case syntax.Arithmetic(op, first, second):
+            if op in "+-" and scope.is_percent_of(second, first):
+                second = syntax.Arithmetic("*", first, second)
+            operate, left, right = _OPERATIONS[op], _compile(first, scope), _compile(second, scope)
+            return lambda quotes: operate(left(quotes), right(quotes))
+        case syntax.Call(function, args):
+            call, operands = _OPERATIONS[function], [_compile(arg, scope) for arg in args]
+            return lambda quotes: call(*[operand(quotes) for operand in operands])
+    raise AssertionError(f"the checker let {value} into a price")
 
 
 class Chase:

@@ -23,6 +23,10 @@ class Lot(NamedTuple):
     qty: int
     price: int
 
+    @classmethod
+    def of(cls, order: Order) -> "Lot":
+        return cls(order.leg, order.side, order.qty, order.worst_price)
+
     def __str__(self) -> str:
         return f"{SIDES[self.side]} {to_text(self.qty)} {self.leg.symbol} at {price_text(self.price)}"
 
@@ -31,15 +35,10 @@ def worst_loss(
     plan: "LivePlan", maybe: Sequence[Lot] = (), surely: Sequence[Lot] = (), without: Order | None = None
 ) -> int:
     """At any price, with `surely` filled and any subset of `maybe` and the working orders."""
-    working = [
-        Lot(one.leg, one.side, one.qty, one.worst_price)
-        for one in plan.orders.live
-        if one is not without and (one.opens or one.leg.instrument.right)
-    ]
+    if not plan.scope.traded_option:
+        return _outright_loss(plan, maybe, without)
+    maybe = [*(Lot.of(order) for order in plan.orders.live if order is not without), *maybe]
     held = [Lot(leg, leg.side, leg.held, 0) for leg in plan.holdings.legs.values() if leg.held]
-    maybe = [*working, *maybe]
-    if plan.stop and plan.desk.settings.risk == "stop":
-        return _loss_at_stop(plan, held, maybe)
     lots = [*held, *surely, *maybe]
     rising = [
         lot for lot in (*held, *surely, *(lot for lot in maybe if lot.side < 0)) if lot.leg.instrument.right != "P"
@@ -63,21 +62,24 @@ def worst_loss(
 
 def _gain(lot: Lot, spot: int) -> int:
     instrument = lot.leg.instrument
-    value = instrument.intrinsic(spot) if instrument.right else spot
-    return lot.side * worth(lot.qty, value - lot.price, instrument.multiplier)
+    return lot.side * worth(lot.qty, instrument.intrinsic(spot) - lot.price, instrument.multiplier)
 
 
-def _loss_at_stop(plan: "LivePlan", held: Sequence[Lot], entries: Sequence[Lot]) -> int:
-    assert plan.stop
+def _outright_loss(plan: "LivePlan", proposed: Sequence[Lot], without: Order | None) -> int:
+    """With every entry filled, and the price at nought, or under `--risk stop` at the stop."""
+    stop = plan.stop if plan.desk.settings.risk == "stop" else None
     loss = -plan.holdings.stake
-    for leg, side, qty, _ in held:
-        level = side * min(side * plan.stop.level_for(leg, leg.basis), side * leg.basis)
-        loss -= side * worth(qty, max(0, level), leg.instrument.multiplier)
-    for leg, side, qty, price in entries:
-        distance = side * (price - max(0, plan.stop.level_for(leg, price)))
+    for leg in plan.holdings.legs.values():
+        if stop and leg.held:
+            level = leg.side * min(leg.side * stop.level_for(leg, leg.basis), leg.side * leg.basis)
+            loss -= leg.side * worth(leg.held, max(0, level), leg.instrument.multiplier)
+    working = [Lot.of(order) for order in plan.orders.live if order.opens and order is not without]
+    for leg, side, qty, price in (*working, *proposed):
+        distance = side * (price - (max(0, stop.level_for(leg, price)) if stop else 0))
         if distance <= 0:
             return UNBOUNDED
-        loss += worth(qty, distance, leg.instrument.multiplier) + 2 * plan.desk.fee(leg.instrument, qty)
+        fees = plan.desk.fee(leg.instrument, qty) * (2 if stop else 1)
+        loss += worth(qty, distance, leg.instrument.multiplier) + fees
     return loss
 
 

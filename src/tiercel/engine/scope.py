@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tiercel.base.clock import duration_text
@@ -51,11 +52,11 @@ class Scope:
         self.traded_option: Callable[[], str | None] | None = None
         """For a plan that trades options: its first leg's symbol."""
 
-    @property
+    @cached_property
     def signal(self) -> str:
         return self._present(self._using.signal) if self._using else self._only()
 
-    @property
+    @cached_property
     def exec(self) -> str:
         return self._present(self._using.exec) if self._using else self._only()
 

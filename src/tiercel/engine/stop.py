@@ -53,7 +53,8 @@ class Stop:
         """A quote, or a trade where there are none. The event that placed the stop cannot reach it."""
         leg = self.leg
         if leg and self._placed_at != self._plan.desk.now and (price := bid if leg.side > 0 else ask):
-            self.follow(price)
+            if self._trails:
+                self.follow(price)
             self._reached(price)
 
     def inside_bar(self, price: int) -> Order | None:

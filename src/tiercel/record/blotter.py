@@ -97,6 +97,10 @@ class Blotter(Struct, frozen=True):
     days: list[BlotterDay]
 
 
+# Most of a bus, passed over quickly.
+_UNSHOWN = {bus.Placed, bus.Amended, bus.Cancelled, bus.Fired, bus.Armed, bus.Triggered}
+
+
 def in_r(pnl: Decimal, r_usd: Decimal) -> Decimal:
     return to_decimal(to_fixed(EXACT.divide(pnl, r_usd).quantize(Decimal("0.000001"), context=EXACT)))
 
@@ -104,7 +108,8 @@ def in_r(pnl: Decimal, r_usd: Decimal) -> Decimal:
 def project(events: Iterable[bus.AnyEvent]) -> Blotter:
     projection = _Projection()
     for event in events:
-        projection.take(event)
+        if type(event) not in _UNSHOWN:
+            projection.take(event)
     return projection.blotter()
 
 
@@ -129,8 +134,6 @@ class _Projection:
                 self._fees += fee
                 terms = to_decimal(qty), to_decimal(price, 2), dollars(fee)
                 lists.fills.append(Fill(iso(ts), plan, symbol, side, *terms, purpose, ambiguous))
-            case bus.Placed() | bus.Amended() | bus.Cancelled() | bus.Fired() | bus.Armed():
-                pass
             case bus.Settled(ts, plan, symbol, held, price, multiplier, how, as_of, stale, reason):
                 self._cash += worth(held, price, multiplier)
                 position = symbol, to_decimal(held), to_decimal(price, 2)
