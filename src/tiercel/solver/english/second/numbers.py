@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from tiercel.solver.english.second.patterns import Match, Parser, Readings, either, form
+from tiercel.solver.english.second.patterns import Match, Parser, Readings, Rule, either, form
 from tiercel.solver.english.second.syntax import MONEY, Amount, Number, Thing
 from tiercel.solver.english.vocabulary import WORDS, singular
 
@@ -59,7 +59,7 @@ def _constant(match: Match, value: Fraction | int) -> Number:
     return Number(Fraction(value), match.span)
 
 
-RULES = {
+RULES: dict[str, Rule] = {
     "DIGITS": _in_digits,
     "CARDINAL": either(_in_digits, _in_words),
     "FRACTION": _fraction,

@@ -78,7 +78,7 @@ def series(phrase: str, separator: str) -> Rule:
     """One phrase or several, as a tuple. Of two ways to cover the same words, the one with a later cut is kept."""
 
     def rule(parser: Parser, at: int) -> Readings:
-        found = {end: (value,) for end, value in parser.read(phrase, at).items()}
+        found: dict[int, tuple[Any, ...]] = {end: (value,) for end, value in parser.read(phrase, at).items()}
         for place in range(at + 1, len(parser.tokens)):
             for start in parser.read(separator, place) if place in found else ():
                 found |= {end: (*found[place], value) for end, value in parser.read(phrase, start).items()}

@@ -1,6 +1,6 @@
 """THING, AMOUNT, PACKED, PORTION, MORE, ITEMS and MANY."""
 
-from tiercel.solver.english.second.patterns import Match, either, form, series
+from tiercel.solver.english.second.patterns import Match, Rule, either, form, series
 from tiercel.solver.english.second.syntax import (
     MONEY,
     Amount,
@@ -44,7 +44,7 @@ def _asked(match: Match) -> Asked:
     return Asked((match.thing,), match.thing.unit or ("dollar" if match.thing.noun == MONEY else ""))
 
 
-RULES = {
+RULES: dict[str, Rule] = {
     "MEASURE": form("UNIT [of NOUN]", lambda match: Thing(match.noun or "", match.unit)),
     "THING": either(
         form("money | CURRENCY", lambda match: Thing(MONEY, match.currency or "")),

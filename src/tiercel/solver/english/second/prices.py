@@ -59,7 +59,8 @@ def _trade(story: Story, match: Match) -> None:
 def _goods(story: Story, deal: Match, setting: Setting) -> tuple[Lot, Lot]:
     """As written, and unpacked."""
     if isinstance(deal.item, Amount | Packed):
-        as_written = written(story, deal.item, "event", setting.owners)
+        has_per = deal.unit or deal.noun
+        as_written = written(story, deal.item) if has_per else written(story, deal.item, "event", setting.owners)
         return as_written, unpacked(story, as_written)
     named = portion_thing(story, deal.item) if isinstance(deal.item, Portion) else deal.item.thing.noun
     if story.things.layers(named) and (not deal.money or deal.each or deal.at):

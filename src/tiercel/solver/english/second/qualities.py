@@ -1,7 +1,6 @@
 """Age, size and weight."""
 
-from tiercel.solver.english.problem import Given, Operation, Question, Unreadable
-from tiercel.solver.english.second.names import state_once
+from tiercel.solver.english.problem import Expression, Given, Operation, Question, Unreadable
 from tiercel.solver.english.second.patterns import Match
 from tiercel.solver.english.second.story import Slot, Story, product
 from tiercel.solver.english.second.syntax import Arithmetic, question, state
@@ -27,7 +26,7 @@ def _measure(story: Story, match: Match) -> None:
         given = story.keep(Given(number.value, number.span, match.unit, role="state", owners=(owner,), thing="age"))
     else:
         given = story.given(number, match.unit)
-    state_once(story, _slot(story, quality, owner), given)
+    _state(story, _slot(story, quality, owner), given)
 
 
 def _differ(story: Story, match: Match) -> None:
@@ -36,18 +35,18 @@ def _differ(story: Story, match: Match) -> None:
     if match.adjective == "shorter":
         quality = "height" if _slot(story, "height", other).stated else "length"
     value = Operation(kind, (_slot(story, quality, other).now, story.given(match.count, match.unit)))
-    _relate(story, _slot(story, quality, owner), value)
+    _state(story, _slot(story, quality, owner), value)
 
 
 def _scale(story: Story, match: Match) -> None:
     owner, other = story.cast.subject(match.subject), story.cast.party(match.owner)
     quality = _STATED_BY[match.adjective]
-    _relate(story, _slot(story, quality, owner), product(story.given(match.factor), _slot(story, quality, other).now))
+    _state(story, _slot(story, quality, owner), product(story.given(match.factor), _slot(story, quality, other).now))
 
 
-def _relate(story: Story, slot: Slot, value: Operation) -> None:
+def _state(story: Story, slot: Slot, value: Expression) -> None:
     if slot.changed:
-        raise Unreadable(f"the {slot.label} is compared after it has changed")
+        raise Unreadable(f"the {slot.label} is stated after it has changed")
     story.state(slot, value)
 
 

@@ -61,9 +61,7 @@ def each(story: Story, match: Match) -> None:
     story.things.unit_of.setdefault(match.group, "")
     story.things.groups[match.group] = Thing(lot.thing, lot.unit)
     story.each[match.group] = match
-    slot = story.size(match.group, lot.thing)
-    slot.stated = True
-    story.equate(slot.now, lot.size)
+    story.state(story.size(match.group, lot.thing), lot.size)
 
 
 def _label(story: Story, match: Match) -> None:

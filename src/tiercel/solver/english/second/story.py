@@ -58,7 +58,6 @@ class Slot:
     label: str
     values: list[Unknown]
     stated: bool = False
-    settled: set[Unknown] = field(default_factory=set)
     # How each event moved it (None if it spoiled it), and by how much.
     events: list[tuple[Arithmetic | None, Expression]] = field(default_factory=list)
 
@@ -169,10 +168,7 @@ class Story:
         return self.terms[term]
 
     def state(self, slot: Slot, value: Expression) -> None:
-        if slot.now in slot.settled:
-            raise Unreadable(f"the {slot.label} is stated twice")
         slot.stated = True
-        slot.settled.add(slot.now)
         self.equate(slot.now, value)
 
     def change(self, slot: Slot, kind: Arithmetic | None, amount: Expression) -> None:

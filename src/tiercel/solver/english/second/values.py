@@ -56,7 +56,7 @@ def _chain(match: Match) -> Value:
     return value
 
 
-RULES = {
+RULES: dict[str, Rule] = {
     "FIXED": longest(_FIXED),
     "NAME": either(_name("NOUN"), form("(his | her) money", lambda _: Name("account", term="account"))),
     "TOPIC": _name("HEAD"),

@@ -83,7 +83,7 @@ def _owner(noun: str, pronouns: str) -> Rule:
     )
 
 
-RULES = {
+RULES: dict[str, Rule] = {
     "NOUN": _noun,
     "HEAD": partial(_noun, subject=True),
     "COUNTABLE": _countable,
