@@ -1,0 +1,29 @@
+"""Intervals that resample whole Frames, since the questions of one Frame are right or wrong together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_RESAMPLES = 4000
+
+
+class Interval(NamedTuple):
+    """A mean and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def in_points(self) -> "Interval":
+        return Interval(*(round(100 * value, 1) for value in self))
+
+
+def by_frame(marks: Sequence[Sequence[float]]) -> Interval:
+    """`marks` has a list for each Frame: 0 or 1 for an accuracy, or -1, 0 or 1 for a paired difference."""
+    import numpy as np
+
+    sums, sizes = np.array([(sum(frame), len(frame)) for frame in marks if frame], dtype=float).T
+    # NumPy keeps the stream of this generator fixed, so published intervals can be worked out again.
+    picks = np.random.RandomState(0).randint(len(sums), size=(_RESAMPLES, len(sums)))
+    low, high = np.quantile(sums[picks].sum(1) / sizes[picks].sum(1), (0.025, 0.975))
+    return Interval(*(round(float(value), 4) for value in (sums.sum() / sizes.sum(), low, high)))

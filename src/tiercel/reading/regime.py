@@ -1,0 +1,34 @@
+"""The regime: which quiz is set, how it is split, and what passes. Rows of two regimes are never pooled."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from tiercel.base.canonical import identity
+from tiercel.base.errors import BadInput
+
+GENERATOR_VERSION = 1
+"""Raise this when the questions, their instructions or their marking change."""
+
+Half = Literal["training", "gate"]
+
+
+class Regime(Struct, frozen=True):
+    """`threshold` is just above what a reader scores that copies every shown fact and guesses all else."""
+
+    generator: int = GENERATOR_VERSION
+    threshold: float = 0.7
+    training: tuple[str, ...] = ("bids", "day-change", "day-range", "drift", "holding", "marks", "order-terms")
+    gate: tuple[str, ...] = ("asks", "basis", "extremes", "last-bar", "order-price", "spot")
+
+    @property
+    def id(self) -> str:
+        return identity(self)[:16]
+
+    def families(self, half: Half) -> tuple[str, ...]:
+        if half not in get_args(Half):
+            raise BadInput("bad-setting", f"there is no half {half!r}", "Use training or gate.")
+        return self.training if half == "training" else self.gate
+
+
+REGIME = Regime()

@@ -1,0 +1,110 @@
+"""Stage 0, its shuffled twin, and judgment training: each fills a folder with an adapter and a record of its making."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from tiercel.base.canonical import canonical_bytes, identity
+from tiercel.base.errors import BadInput, Unavailable
+from tiercel.base.files import read_text, write_whole
+from tiercel.percept.render import CANONICAL
+from tiercel.reading.judgment import Judgment
+from tiercel.reading.measurement import Progress
+from tiercel.reading.quiz import Sheet
+from tiercel.reading.regime import REGIME
+from tiercel.reading.samples import Chat, dialogue, require_training_half, rows, shuffled
+from tiercel.reading.trainer import Schedule, Trainer
+
+FORMAT = 1
+_RECORD = "training.json"
+
+Stage = Literal["stage-0", "shuffled", "judgment"]
+
+
+class Recipe(Struct, frozen=True):
+    """`base` is the model's name as it was given, and `version` that of the weights that training starts from."""
+
+    stage: Stage
+    base: str
+    version: str
+    schedule: Schedule
+    seed: int
+
+
+class Training(Struct, frozen=True):
+    """`losses` has a value for each supervised step, and is empty until the training has finished."""
+
+    recipe: Recipe
+    samples: str
+    regime_id: str
+    rendering_identity: str
+    format: int
+    losses: tuple[float, ...] = ()
+    rewards: tuple[float, ...] = ()
+
+
+class _Format(Struct):
+    format: int
+
+
+def train_reading(recipe: Recipe, sheets: Sequence[Sheet], folder: Path, progress: Progress) -> Training:
+    require_training_half(sheets)
+    sheets = shuffled(sheets) if recipe.stage == "shuffled" else sheets
+    dialogues = [dialogue(sheet) for sheet in sheets]
+
+    def work(trainer: Trainer) -> tuple[list[float], list[float]]:
+        return trainer.supervise(dialogues, progress), trainer.reinforce(list(rows(sheets)), progress)
+
+    return _train(recipe, identity(dialogues), folder, None, work)
+
+
+def train_judgment(
+    recipe: Recipe, samples: Sequence[Judgment], adapter: str, folder: Path, progress: Progress
+) -> Training:
+    dialogues: list[tuple[Chat, Chat]] = [sample.dialogue for sample in samples]
+    return _train(recipe, identity(dialogues), folder, adapter, lambda one: (one.supervise(dialogues, progress), []))
+
+
+def _train(
+    recipe: Recipe,
+    samples: str,
+    folder: Path,
+    adapter: str | None,
+    work: Callable[[Trainer], tuple[list[float], list[float]]],
+) -> Training:
+    begun = Training(recipe, samples, REGIME.id, CANONICAL.identity, FORMAT)
+    if (found := _claim(folder, begun)).losses:
+        return found
+    trainer = Trainer(recipe.base, folder, recipe.schedule, recipe.seed, adapter)
+    losses, rewards = work(trainer)
+    trainer.save()
+    finished = msgspec.structs.replace(begun, losses=tuple(losses), rewards=tuple(rewards))
+    write_whole(folder / _RECORD, canonical_bytes(finished))
+    trainer.tidy()
+    return finished
+
+
+def _claim(folder: Path, begun: Training) -> Training:
+    """The folder must be new, or hold this very training. Nothing else is ever written over."""
+    found = _read(folder / _RECORD) if (folder / _RECORD).is_file() else None
+    if found and msgspec.structs.replace(found, losses=(), rewards=()) == begun:
+        return found
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        message = "this holds another training, or other files"
+        raise BadInput("folder-in-use", message, "Give --out a new or empty folder.", file=str(folder))
+    write_whole(folder / _RECORD, canonical_bytes(begun))
+    return begun
+
+
+def _read(path: Path) -> Training | None:
+    text = read_text(path, 2**26)
+    try:
+        if (version := msgspec.json.decode(text, type=_Format).format) > FORMAT:
+            message = f"this training has format {version}, and this release reads up to {FORMAT}"
+            raise Unavailable("newer-format", message, "Upgrade Tiercel.", file=str(path))
+        return msgspec.json.decode(text, type=Training)
+    except msgspec.DecodeError:
+        return None

@@ -1,0 +1,1 @@
+"""A Frame as each broker would send it, field for field."""

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.reading.readers import sheets
+from tiercel.operations import reading
+from tiercel.reading import sitting
+from tiercel.reading.measurement import Quiz
+
+
+@pytest.fixture
+def shared_quiz(monkeypatch):
+    """Synthetic quizzes are cut from the two that are made and audited once. A seed turns the order."""
+
+    def quiz(half, frames, seed):
+        turn = seed % len(sheets(half))
+        return Quiz(half, "synthetic", (sheets(half)[turn:] + sheets(half)[:turn])[:frames])
+
+    monkeypatch.setattr(reading, "synthetic_quiz", quiz)
+    monkeypatch.setattr(sitting, "synthetic_quiz", quiz)

@@ -1,0 +1,121 @@
+import json
+from decimal import Decimal
+
+import pytest
+from msgspec.structs import replace
+
+from tests.reading.readers import reader, reply
+from tiercel.base.errors import BadInput
+from tiercel.models.model import Model
+from tiercel.models.port import ModelFailure, Price, Settings
+from tiercel.models.scripted import Scripted, scripted
+from tiercel.operations import reading, reading_board
+from tiercel.operations.reading import FrameSource
+from tiercel.reading.intervals import by_frame
+from tiercel.reading.regime import REGIME
+from tiercel.report.reading_board import board_page
+
+pytestmark = pytest.mark.usefixtures("shared_quiz")
+
+FEW = FrameSource(frames=4)
+
+
+def own_rows():
+    return [row for row in reading_board.board().rows if not row.published]
+
+
+def test_the_interval_is_by_frame():
+    together, apart = [[1] * 8, [0] * 8] * 20, [[1], [0]] * 160
+    assert by_frame(together) == pytest.approx((0.5, 0.35, 0.65), abs=0.03)
+    assert by_frame(apart) == pytest.approx((0.5, 0.445, 0.555), abs=0.01)
+
+
+def test_the_delta_runs_every_control_on_the_same_questions():
+    delta = reading.delta(reader(), FEW)
+    assert (delta.points, delta.low, delta.questions, delta.regime_id) == (100, 100, 32, REGIME.id)
+    assert {score.arm: score.accuracy for score in delta.arms} == {"percept": 1} | {
+        one.minus: 0 for one in delta.versus
+    }
+    assert (len(delta.arms), len(delta.by_tier), len(delta.token_share)) == (9, 3, 3)
+
+
+def test_the_delta_is_against_the_best_broker_and_may_be_negative():
+    def prefers_ibkr(prompt):
+        return prompt[-1].text.rpartition(" ")[2] if "conid" in prompt[-1].text else ""
+
+    delta = reading.delta(scripted(prefers_ibkr), FEW, ["alpaca", "ibkr"])
+    assert delta.against == "ibkr"
+    assert delta.points < 0 == delta.by_tier["RECALL"].points
+    assert f"{delta.points:+.1f} points" in delta.sentence
+
+
+def test_a_failed_call_is_never_scored_and_the_run_resumes_after_it():
+    def model(calls):
+        def answer(prompt):
+            if len(backend.prompts) > calls:
+                raise ModelFailure("provider-error", "down", "Try later.")
+            return reply(prompt)
+
+        backend = Scripted(answer)
+        backend.card = replace(backend.card, version="1")
+        return Model(backend)
+
+    with pytest.raises(ModelFailure):
+        reading.delta(model(13), FEW, ["ibkr"])
+    assert not own_rows()
+    resumed = model(1000)
+    assert reading.delta(resumed, FEW, ["ibkr"]).points == 100
+    assert resumed.meter.calls == 2 * 32 - 13
+
+
+def test_the_tournament_keeps_the_control_and_prices_each_arm():
+    model = reader(settings=Settings(price=Price(Decimal(3), Decimal(15))))
+    result = reading.tournament(model, FEW, ["dense"])
+    control, dense = result.standings
+    assert (control.arm, dense.arm, result.versus[0].points) == ("percept", "dense", -100)
+    assert dense.tokens < control.tokens
+    assert control.per_thousand_tokens == pytest.approx(1000 / control.tokens, abs=0.01)
+    assert control.per_dollar == pytest.approx(1e6 / 3 / (control.tokens + 50), rel=0.1)
+
+
+def test_two_panes_can_be_screened_out_where_neither_is_alone():
+    def swamped(prompt):
+        return "" if "velocity over" in prompt[-1].text and "Peer QQQ" in prompt[-1].text else reply(prompt)
+
+    screen = reading.pane_screen(scripted(swamped), FEW, ["velocity", "peers", "regime"])
+    assert len(screen.sets) == 6
+    (out,) = (one for one in screen.sets if one.screened_out)
+    assert (out.panes, out.interaction.mean) == (("velocity", "peers"), -100)
+    assert all(one.score.tokens > screen.control.tokens for one in screen.sets)
+
+
+@pytest.mark.parametrize(("arms", "code"), [(["dense"], "unknown-arm"), (["minified"], "no-control")])
+def test_a_delta_needs_real_controls(arms, code):
+    with pytest.raises(BadInput, match=code):
+        reading.delta(reader(), FEW, arms)
+
+
+def test_raw_answers_are_marked_afresh(cli, tmp_path):
+    script, kept = tmp_path / "script.json", tmp_path / "answers.json"
+    script.write_text('["up"]')
+    delta = cli("reading", "delta", "--model", f"scripted:{script}", "--frames", 4, "--answers", kept, "--json").json
+    assert cli("reading", "rescore", kept, "--json").json["results"][0]["result"] == delta
+
+    raw = json.loads(kept.read_text())
+    truths = [[one["answer"] for one in paper["questions"]] for paper in raw["measurement"]["papers"]]
+    raw["measurement"]["arms"]["percept"]["replies"] = truths
+    kept.write_text(json.dumps(raw))
+    assert "answered 100% of 32 questions" in cli("reading", "rescore", kept).out
+
+    truths.pop()
+    for damaged, code in ((raw, 2), (raw | {"format": 2}, 4), ([], 2)):
+        kept.write_text(json.dumps(damaged))
+        assert cli("reading", "rescore", kept).code == code
+
+
+def test_the_board_lists_each_arm_and_keeps_names_as_text():
+    reading.tournament(reader("<script>alert(1)</script>"), FEW, ["md"])
+    assert [row.score.arm for row in own_rows()] == ["percept", "md"]
+    page = board_page(replace(reading_board.board(), rows=tuple(own_rows())))
+    assert "&lt;script&gt;alert(1)" in page and "<script>alert(1)" not in page
+    assert f"chart-{own_rows()[0].measurement_id}" in page
