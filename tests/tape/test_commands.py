@@ -38,7 +38,7 @@ def tapes(draw):
     return Rows.of(made)
 
 
-@pytest.mark.parametrize("name", ["tape.parquet", "tape.csv", "tape.csv.gz"])
+@pytest.mark.parametrize("name", ["tape.parquet", "tape.csv", pytest.param("tape.csv.gz", marks=pytest.mark.slow)])
 @settings(max_examples=12)
 @given(rows=tapes())
 def test_written_rows_read_back_the_same(tmp_path_factory, name, rows):
@@ -106,6 +106,7 @@ def test_synth_writes_the_same_days_in_any_format(cli, tmp_path):
     assert read(tmp_path / "a.csv").symbols[0] == "QQQ"
 
 
+@pytest.mark.slow
 def test_reading_imports_neither_pandas_nor_pyarrow(tmp_path):
     write_tape(read(save(tmp_path, QUOTES)).rows(), tmp_path / "t.parquet")
     script = (
