@@ -1,0 +1,132 @@
+"""`tiercel grade`."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Annotated
+
+import typer
+
+from tiercel.faces.cli.agent import AgentFlags
+from tiercel.faces.cli.language import File, source
+from tiercel.faces.cli.output import AsJson, emit, note, progress, table
+from tiercel.faces.cli.run_options import AuthorOption, RunFlags
+from tiercel.faces.cli.tape_options import TapeFlags, TapePaths, expand
+from tiercel.grading.judge import GradeJudge
+from tiercel.grading.results import Comparison, Grade, Grades, Summary, Versus
+from tiercel.operations import grade as operation
+
+WorkersOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes to use. By default every core, once a job proves long.")
+]
+RayOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use a Ray cluster: HOST:PORT, or auto.")]
+
+SUMMARY = ("days", "traded", "mean R", "95% interval", "hit rate", "drawdown R", "seed error R", "")
+
+
+@expand
+def grade(
+    file: File,
+    tape: TapePaths,
+    options: RunFlags,
+    tape_options: TapeFlags,
+    agent_options: AgentFlags,
+    author: AuthorOption = None,
+    nulls: Annotated[int, typer.Option(metavar="N", help="How many times VS null draws its entries.")] = 100,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="Replicates. By default 5 of maker-fair-v1, and 1 of a model.")
+    ] = None,
+    workers: WorkersOption = None,
+    ray: RayOption = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who answers the wakes of a graded wake, scan or view.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a file's GRADE statements over a tape."""
+    grading = operation.GradeOptions(nulls=nulls, seeds=seeds, workers=workers, ray=ray)
+    with progress("days") as shown:
+        result = operation.grade(
+            source(file),
+            tape,
+            options.parsed(),
+            tape_options,
+            grading,
+            author=author,
+            model=model,
+            agent_options=agent_options,
+            face="cli",
+            progress=shown,
+        )
+    emit(result, as_json, show_grades)
+
+
+def show_grades(result: Grades) -> None:
+    for number, one in enumerate(result.grades):
+        print("\n" * bool(number) + one.statement)
+        _show_grade(one)
+    for line in result.notes:
+        note(f"note: {line}")
+
+
+def show_comparison(result: Comparison, names: Sequence[str] = ("first", "second")) -> None:
+    print(f"judged by {judge_text(result.judge)}\n")
+    sides = zip(names, result.replicates, (result.first, result.second), strict=True)
+    table(("", "replicates", *SUMMARY), [(name, count, *summary_row(side)) for name, count, side in sides])
+    print()
+    show_versus({names[1]: result.versus})
+
+
+def show_versus(rivals: dict[str, Versus]) -> None:
+    rows = [
+        (name, _r(one.mean_r), _r(one.edge_r), _interval(one.low_r, one.high_r), one.p_value, _verdict(one))
+        for name, one in rivals.items()
+    ]
+    table(("versus", "its mean R", "edge R", "95% interval", "p", ""), rows)
+
+
+def summary_row(one: Summary) -> tuple[object, ...]:
+    hits = None if one.hit_rate is None else f"{one.hit_rate:.0%}"
+    figures = _r(one.mean_r), _interval(one.low_r, one.high_r), hits, _r(one.drawdown_r), _r(one.seed_error_r)
+    return one.days, one.traded_days, *figures, "thin" if one.thin else ""
+
+
+def judge_text(judge: GradeJudge) -> str:
+    tape = f"tape {judge.corpus[:12]} ({judge.corpus_tier})"
+    return f"{judge.fill.name}-{judge.fill.version}, {tape}, blinding {judge.blinding}"
+
+
+def _show_grade(one: Grade) -> None:
+    print(f"by {one.author}; judged by {judge_text(one.judge)}\n")
+    parts: list[tuple[str, Summary | None]] = [("all days", one), ("after the cutoff", one.after_cutoff)]
+    parts += [(", ".join(cell.key.values()), cell) for cell in one.cells]
+    table(("", *SUMMARY), [(label, *summary_row(part)) for label, part in parts if part])
+    if one.versus:
+        print()
+        show_versus(one.versus)
+    if one.bracket:
+        print()
+        rows = [(case, bound.fill, _r(bound.mean_r), _r(bound.total_r)) for case, bound in one.bracket.items()]
+        table(("bracket", "fill model", "mean R", "total R"), rows)
+    print()
+    if looks := one.decisions:
+        cost = f"{looks.tokens_per_good:,} for each good one" if looks.tokens_per_good else "for no good one"
+        print(f"{looks.good} of {looks.decisions} decisions beat standing down: {looks.tokens:,} tokens, {cost}")
+    if sharpe := one.sharpe:
+        print(f"Sharpe ratio {sharpe.daily:.2f} a day; deflated, {sharpe.deflated:.2f} (variants: {sharpe.variants})")
+    for line in one.notes:
+        print(f"note: {line}")
+    verdict, reasons = one.admissibility.verdict, "; ".join(one.admissibility.reasons)
+    print(f"{'admissibility unknown' if verdict == 'unknown' else verdict}{reasons and ': '}{reasons}")
+    print(f"grade {one.grade_id[:12]}, run {one.run_id[:12]}")
+
+
+def _verdict(versus: Versus) -> str:
+    return "too few days to test" if versus.p_value is None else "beaten" if versus.beaten else "not beaten"
+
+
+def _interval(low: Decimal | None, high: Decimal | None) -> str:
+    return "" if low is None else f"{low:.4f} to {high:.4f}"
+
+
+def _r(amount: Decimal | None) -> Decimal | None:
+    return None if amount is None else round(amount, 4)

@@ -1,0 +1,87 @@
+"""The null: the same tickets and exits, entered at drawn times.
+
+Each draw deals the days' entries out among the days again. So it trades as often as the plan did, but not on the days
+that the plan chose: on those, an earlier entry would profit or suffer from the very move that made the plan fire.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from tiercel.base.canonical import draw
+from tiercel.engine.triggers import moment
+from tiercel.grading.rehearsal import Cue, Script
+from tiercel.grading.statistics import whole_numbers
+from tiercel.grading.trades import DayRecord, Trade
+from tiercel.lang import syntax
+from tiercel.market.columns import Columns
+from tiercel.market.rows import Hours
+
+MARK = "~"
+"""In the name of each drawn plan. No plan that was parsed has it."""
+
+_CHOICE_OF_MOMENT = (syntax.When, syntax.Invalidate, syntax.Repeat, syntax.Arm)
+
+
+class Entry(NamedTuple):
+    """A plan that fired, with its `USING` among its clauses, and how long after the open it had been armed."""
+
+    plan: syntax.Plan
+    armed_after: int
+
+
+class Drawn(NamedTuple):
+    """An entry at the point `chance` of the way through the time in which its plan could have opened."""
+
+    entry: Entry
+    number: int
+    chance: float
+
+    @property
+    def document(self) -> syntax.Document:
+        plan = self.entry.plan
+        clauses = tuple(clause for clause in plan.clauses if not isinstance(clause, _CHOICE_OF_MOMENT))
+        return syntax.Document((replace(plan, name=f"{plan.name}{MARK}{self.number}", regime=(), clauses=clauses),))
+
+    def moment(self, columns: Columns) -> int:
+        events, hours, plan = columns.events, columns.day.hours, self.entry.plan
+        if not len(events):
+            return 0
+        first, ttl = int(events[0]), plan.ttl
+        end = max(first, hours.open + self.entry.armed_after) + ttl.time if ttl.relative else moment(hours, ttl.time)
+        exits = (clause.trigger for clause in plan.clauses if isinstance(clause, syntax.Exit))
+        end = min([end, int(events[-1]), *(time for trigger in exits for time in _clock_times(trigger, hours))])
+        last = int(events[max(0, int(np.searchsorted(events, end)) - 1)])
+        return first + int(self.chance * (last - first)) - 1
+
+
+def entries_of(day: DayRecord, trades: Sequence[Trade], plan_of: Callable[[Trade], syntax.Plan]) -> list[Entry]:
+    return [Entry(plan_of(trade), max(0, trade.armed - day.open)) for trade in trades if trade.fresh]
+
+
+def dealt(entries: Sequence[Sequence[Entry]], dates: Sequence[date], setting: Script, *key: object) -> Script:
+    """One draw. `entries` has the subject's for each of the dates, and `setting` arms whatever stands around it."""
+    order = np.argsort(whole_numbers((1, len(dates)), "null", key)[0], kind="stable")
+
+    def script(day: date) -> list[Cue]:
+        hand = entries[order[dates.index(day)]]
+        drawn = [Drawn(entry, number, draw("null", key, day, number)) for number, entry in enumerate(hand)]
+        return [*setting(day), *drawn]
+
+    return script
+
+
+def _clock_times(trigger: syntax.Trigger, hours: Hours) -> Iterator[int]:
+    """The times from which an exit is true by the clock alone, so that an entry would be closed unopened."""
+    match trigger:
+        case syntax.Compare(">=" | ">", syntax.Series("time"), syntax.Number(value)):
+            yield moment(hours, int(value))
+        case syntax.Compare("<=" | "<", syntax.Number(value), syntax.Series("time")):
+            yield moment(hours, int(value))
+        case syntax.BeforeClose(duration):
+            yield hours.close - duration
+        case syntax.Or(terms):
+            yield from (time for term in terms for time in _clock_times(term, hours))

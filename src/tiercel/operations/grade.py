@@ -1,0 +1,152 @@
+"""Run a file's GRADE statements, and compare stored runs."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tiercel.agent.options import AgentOptions
+from tiercel.base.errors import BadInput
+from tiercel.engine import bus
+from tiercel.engine.settings import EXPECTED, FLOOR, Settings
+from tiercel.grading.archive import GRADE, StoredGrade, find_grade
+from tiercel.grading.counterfactuals import play_counterfactuals
+from tiercel.grading.grader import Evidence, assemble
+from tiercel.grading.lineage import count_variants
+from tiercel.grading.pairs import Sample, compare_samples, sample_of
+from tiercel.grading.rehearsal import Stage, TapeDays
+from tiercel.grading.results import Comparison, Grade, Grades
+from tiercel.grading.subjects import Subject, days_of, subjects_of
+from tiercel.grading.workers import Progress, Workers, quiet
+from tiercel.lang import syntax
+from tiercel.lang.faults import fault
+from tiercel.lang.printer import to_text
+from tiercel.market.actions import read_actions
+from tiercel.market.series import Series
+from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.sources import Sources
+from tiercel.market.tape.tape import open_tape
+from tiercel.models.model import Model
+from tiercel.operations import language
+from tiercel.operations.evidence import Audition, of_plans
+from tiercel.operations.results import origin_of
+from tiercel.operations.run import tape_notes
+from tiercel.operations.run_options import RunOptions
+from tiercel.record import archive
+from tiercel.record.authors import Author, profile_of_run
+from tiercel.store.store import Store
+
+FILL_SEEDS, MOST_NULLS, MOST_SEEDS = 5, 10_000, 1000
+
+
+class GradeOptions(Struct, frozen=True, kw_only=True):
+    """Each has the meaning of the `grade` flag of the same name. With `workers` None, a long job takes every core."""
+
+    nulls: int = 100
+    seeds: int | None = None
+    workers: int | None = 1
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        for flag, count, most in (("--nulls", self.nulls, MOST_NULLS), ("--seeds", self.seeds, MOST_SEEDS)):
+            if count is not None and not 1 <= count <= most:
+                raise BadInput("bad-setting", f"{flag} is {count}", f"Give a number from 1 to {most:,}.")
+
+    def replicates(self, subject: Subject, settings: Settings) -> list[Settings]:
+        """A model is sampled once unless more is asked for. Plans need seeds only where the fill model has them."""
+        fill = subject.statement.fill
+        count = self.seeds or 1 if subject.plans is None else self.seeds or FILL_SEEDS if fill == EXPECTED else 1
+        return [replace(settings, fill=fill, seed=settings.seed + number) for number in range(count)]
+
+
+def grade(
+    plans: language.Source,
+    tape: Sources,
+    options: RunOptions | None = None,
+    tape_options: TapeOptions | None = None,
+    grading: GradeOptions | None = None,
+    *,
+    author: Author = None,
+    model: str | Model | None = None,
+    agent_options: AgentOptions | None = None,
+    face: str = "sdk",
+    series: Mapping[str, Series] | None = None,
+    files: bool = True,
+    progress: Progress = quiet,
+) -> Grades:
+    """`author` wrote the plans, and `model` answers the wakes of a wake, scan or view. Runs and grades are stored."""
+    options, tape_options, grading = options or RunOptions(), tape_options or TapeOptions(), grading or GradeOptions()
+    settings, units = options.settings(), {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
+    subjects = subjects_of(language.load(plans, risk=options.risk, series=units, files=files))
+    _check_fit(subjects, options, model)
+    profile, origin = profile_of_run(author, face, options.seed), origin_of(tape, tape_options, options.actions_path)
+    audition = None if model is None else Audition(model, agent_options or AgentOptions(), options, face, origin)
+    actions = read_actions(options.actions) if options.actions is not None else ()
+    opened = open_tape(tape, tape_options)
+    ranges = [TapeDays(opened, days_of(subject.statement, opened.dates)) for subject in subjects]
+    with Workers(grading.workers, grading.ray) as workers:
+        stages = [Stage(days, options.carry, actions, series, workers, progress) for days in ranges]
+        # Every subject is played before any is graded, so that each counts the file's other variants.
+        played = [
+            audition.evidence(subject, stage, grading.replicates(subject, settings))
+            if audition and subject.plans is None
+            else of_plans(subject, stage, grading.replicates(subject, settings), profile, origin)
+            for subject, stage in zip(subjects, stages, strict=True)
+        ]
+        grades = [conclude_grade(one, stage, grading, origin) for one, stage in zip(played, stages, strict=True)]
+    return Grades(grades, list(tape_notes(opened)))
+
+
+def conclude_grade(evidence: Evidence, stage: Stage, grading: GradeOptions, origin: archive.Origin) -> Grade:
+    subject, seeds = evidence.subject, grading.seeds or FILL_SEEDS
+    otherwise = play_counterfactuals(subject, evidence.replicates, stage, grading.nulls, seeds)
+    text = to_text(syntax.Document((*subject.document.statements, subject.statement)))
+    with Store() as store:
+        result = assemble(evidence, otherwise, count_variants(store, evidence.stems))
+        with store.transaction():
+            if store.get(GRADE, result.grade_id) is None:
+                settings, profile = evidence.replicates[0].settings, evidence.credentials.profile
+                store.put(GRADE, result.grade_id, StoredGrade(result, text, origin, settings, profile))
+    return result
+
+
+def stored_grade(grade_id: str) -> Grade:
+    with Store() as store:
+        return find_grade(store, grade_id).grade
+
+
+def stored_grades() -> list[Grade]:
+    with Store() as store:
+        return [stored.grade for _, stored in store.items(GRADE)]
+
+
+def compare(first: Sequence[str], second: Sequence[str]) -> Comparison:
+    """Each side has the ids of runs or instances that are replicates of one another."""
+    if not (first and second):
+        raise BadInput("usage", "a comparison needs runs on both sides", "Give ids from `tiercel runs list`.")
+    with Store() as store:
+        ours, theirs = ([stored_sample(store, one) for one in dict.fromkeys(side)] for side in (first, second))
+    return compare_samples(ours, theirs)
+
+
+def stored_sample(store: Store, wanted: str) -> Sample:
+    instance = store.get(archive.INSTANCE, wanted)
+    runs = []
+    for run_id in instance.run_ids if instance else [wanted]:
+        if (run := store.get(archive.RUN, run_id)) is None:
+            raise BadInput("unknown-run", f"no run has the id {run_id!r}", "Give a whole id from `tiercel runs list`.")
+        runs.append((bus.from_bytes(store.blob(run_id)), run.profile))
+    return sample_of(runs)
+
+
+def _check_fit(subjects: Sequence[Subject], options: RunOptions, model: str | Model | None) -> None:
+    for statement, _, plans in subjects:
+        if plans is None and model is None:
+            message = f"a {statement.kind} is graded by what an author does with it, and there is no author"
+            raise fault(statement.at, "needs-model", message, "Give --model, such as scripted:FILE or anthropic:NAME.")
+        if options.fill not in (FLOOR, statement.fill):
+            message = f"--fill is {options.fill}, and this GRADE says FILL {statement.fill}"
+            raise fault(statement.at, "two-fills", message, "Leave out --fill: each GRADE names its own.")
+    if model is not None and all(subject.plans is not None for subject in subjects):
+        message = "--model answers the wakes of a wake, scan or view, and none is graded here"
+        raise BadInput("usage", message, "To say who wrote the plans, give --author.")
