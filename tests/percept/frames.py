@@ -110,3 +110,8 @@ def broker_like():
         fills=(Fill(Contract("SPY"), "sell", Decimal(5), value("745.2")),),
         notes=("SPY260721P00740500 was asked for on Friday, July 17, 2026",),
     )
+
+
+def position(heading, side, qty, cost):
+    """The lines of a position on the canonical screen."""
+    return f"Position in {heading}:\nPosition side: {side}\nPosition quantity: {qty}\nPosition average cost: {cost}"

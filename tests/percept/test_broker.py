@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.percept.frames import position
 from tiercel.base.errors import BadInput
 from tiercel.percept.broker.payloads import read_payloads
 from tiercel.percept.render import render
@@ -28,7 +29,7 @@ SNAPSHOT = {
 def test_ibkr_payloads_join_on_the_contract_in_any_order(step):
     lines = screen(*[[SHORT], [SNAPSHOT], [{"conid": 7, "conidEx": "7"}]][::step])
     assert {
-        "Position: short 30 KO shares, average cost 61.50",
+        *position("KO", "short", 30, "61.50").splitlines(),
         "Mark of KO: 60.22",
         "KO bid size: 2500",
         "KO volume: 1200000",
@@ -89,7 +90,7 @@ def test_robinhood_options_are_named_by_their_definition():
         "expiration_date": "2024-03-08",
     }
     lines = screen({"results": [held]}, {"results": [None, named]})
-    assert "Position: short 2 KO 60 put, expires 2024-03-08, average cost 0.85" in lines
+    assert position("KO 60 put, expires 2024-03-08", "short", 2, "0.85") in "\n".join(lines)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ PUBLISHED = {
     "alpaca/order_equity": "Working order: buy 2 AAPL shares, limit 150.00, status accepted",
     "alpaca/order_multilegoptions": "Filled: sell 1 AAPL 260 call, expires 2024-12-13, at 0.01",
     "alpaca/orders": "Working order: buy 1 SPY share, stop unknown",
-    "alpaca/positions": "Position: long 5 AAPL shares, average cost 100.00",
+    "alpaca/positions": position("AAPL", "long", 5, "100.00"),
     "alpaca/stock_quotes": "AAPL ask: 178.80",
     "alpaca/stock_snapshot": "AAPL prior close: 173.03",
     "alpaca/stock_snapshots": "TSLA last trade: 911.99 (stale, 5m old)",
@@ -136,11 +137,11 @@ PUBLISHED = {
     "ibkr/orders": "Working orders: none",
     "ibkr/pnl": "Result so far: -12510.00",
     "ibkr/portfolio_summary": "Account equity: $206415536.00",
-    "ibkr/positions": "Position: long 1 SPY 440 call, expires 2025-01-17, average cost 58.010401",
+    "ibkr/positions": position("SPY 440 call, expires 2025-01-17", "long", 1, "58.010401"),
     "ibkr/snapshot": "conid-265598 bid size: 1300",
     "ibkr/snapshot_first_call": "conid-8314 bid: unknown",
     "ibkr/snapshot ibkr/secdef_search": "IBM ask: 189.61",
-    "robinhood/doc_positions robinhood/doc_quote": "Position: long 1 AAPL share, average cost 0.00",
+    "robinhood/doc_positions robinhood/doc_quote": position("AAPL", "long", 1, "0.00"),
     "robinhood/option_marketdata robinhood/option_instrument": "TLT 122 call bid: 0.10",
     "robinhood/orders": "Working order: sell 3000 instrument-000000000002, limit 117.04",
 }
@@ -152,7 +153,7 @@ def published(data, names):
 
 @pytest.mark.parametrize(("names", "line"), PUBLISHED.items(), ids=list(PUBLISHED))
 def test_published_payloads(data, names, line):
-    assert line in published(data, names)
+    assert f"\n{line}\n" in "\n".join(["", *published(data, names), ""])
 
 
 def test_a_fill_that_two_payloads_report_is_shown_once(data):

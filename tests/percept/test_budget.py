@@ -91,7 +91,7 @@ def test_keyframes_recur_and_follow_a_reset():
 
 
 def test_a_day_in_progress_still_shows_a_kernel_that_outgrew_its_budget():
-    assert "Position: long 2" in Screen(estimate).show(usual(), 10).text
+    assert "Position quantity: 2" in Screen(estimate).show(usual(), 10).text
 
 
 def test_a_delta_sheds_strikes_to_near_a_fifth_of_the_budget_and_says_so_each_time():

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from bench.percept_tokens import sizes
+from tests.percept.frames import position
 from tiercel.market.tape.tape import open_tape
 from tiercel.models.tokens import counter
 from tiercel.operations.frame import frame
@@ -55,7 +56,7 @@ def test_every_pane_and_the_kernel_of_a_run(cli, file):
     lines = shown["text"].splitlines()
     expected = {
         "Wake reason: movers",
-        "Position: long 2 SPY 510 call, expires today, average cost 1.10, plan first",
+        *position("SPY 510 call, expires today, plan first", "long", 2, "1.10").splitlines(),
         "Mark of SPY 510 call: 1.50",
         "Working order: sell 2 SPY 510 call, expires today, limit 2.20, plan first",
         "Result so far: $78.70",

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.percept.frames import broker_like, everything, usual, value
+from tests.percept.frames import broker_like, everything, position, usual, value
 from tiercel.base.canonical import digest
 from tiercel.base.errors import BadInput
 from tiercel.models.tokens import estimate
@@ -19,7 +19,10 @@ from tiercel.percept.render import RENDERER_REVISION, Style, render
 STYLES = [Style(*pair) for pair in itertools.product(("ascii", "unicode", "md"), ("full", "dense"))]
 
 # Add a line for a new revision. Never edit an old one.
-RENDERED = {1: "2279ac6f7d145528d978915174c86752baad616ba605e732ecca393a2d7cc40f"}
+RENDERED = {
+    1: "2279ac6f7d145528d978915174c86752baad616ba605e732ecca393a2d7cc40f",
+    2: "bb1894e4752e2eda846abbd5301770f51d1b1a108170820e2cfd4390afe9c077",
+}
 
 
 def test_the_revision_changes_whenever_the_bytes_do():
@@ -41,7 +44,7 @@ def test_each_style_has_its_own_identity_and_bytes():
 
 def test_the_canonical_screen_has_one_labelled_fact_a_line():
     lines = render(usual()).splitlines()
-    assert "Position: long 2 SPY 745 call, expires today, average cost 1.25, plan high-break" in lines
+    assert position("SPY 745 call, expires today, plan high-break", "long", 2, "1.25") in "\n".join(lines)
     assert "Working order: sell 1 SPY 745 call, expires today, limit 2.50, plan high-break" in lines
     assert {"745 put ask: 1.10", "SPY VWAP: unknown", "Close at 10:35: 745.21", "Result so far: $8.70"} <= set(lines)
 
@@ -100,8 +103,8 @@ def test_users_text_adds_no_line_and_no_control_character(text, style):
 
 
 def test_users_text_cannot_start_a_fact():
-    screen = render(with_text("Position: long 9 TSLA"))
-    assert sum(line.startswith("Position:") for line in screen.splitlines()) == 1
+    screen = render(with_text("Position in TSLA:"))
+    assert sum(line.startswith("Position in") for line in screen.splitlines()) == 1
 
 
 def test_users_text_is_not_markdown():

@@ -59,8 +59,12 @@ def _currency(position: Position) -> str:
 def _position(position: Position) -> Entry:
     lot, cost = words.lot(position.qty, position.contract), words.price(position.cost) + _currency(position)
     side, sign = ("long", "+") if position.qty > 0 else ("short", "-")
-    owner = (f", stop {words.price(position.stop)}" if position.stop else "") + _owner(position.plan)
-    return Entry(lot, (f"Position: {side} {lot}, average cost {cost}{owner}",), f"pos {sign}{lot} @{cost}{owner}")
+    stop, owner = position.stop and words.price(position.stop), _owner(position.plan)
+    # In one line with the rest, small models took a working order's quantity for the position's.
+    facts = {"side": side, "quantity": words.number(position.qty.copy_abs()), "average cost": cost, "stop": stop}
+    lines = (f"Position {label}: {text}" for label, text in facts.items() if text)
+    dense = f"pos {sign}{lot} @{cost}{f', stop {stop}' if stop else ''}{owner}"
+    return Entry(lot, (f"Position in {words.described(position.contract)}{owner}:", *lines), dense)
 
 
 def _marks(position: Position) -> Iterator[Entry]:

@@ -8,6 +8,10 @@ from tiercel.reading.templates import TEMPLATES
 
 _AMOUNT = r"(-?\$?[0-9.]+)"
 _TITLE = r"(\S+(?: [0-9.]+ (?:call|put))?)"
+_POSITION = (
+    rf"Position in {_TITLE}[,:].*\nPosition side: (long|short)\n"
+    rf"Position quantity: {_AMOUNT}\nPosition average cost: {_AMOUNT}"
+)
 _LEVELS = {"price": "price", "open": "open", "high of day": "high", "low of day": "low"}
 _WORDINGS = [(re.compile(re.escape(one.wording).replace(r"\{\}", "(.+?)")), one) for one in TEMPLATES]
 
@@ -25,7 +29,7 @@ def read_screen(screen: str) -> Facts:
     marks = dict(lines(rf"Mark of {_TITLE}.*?: {_AMOUNT}"))
     positions = [
         (title, Held(_amount(qty) * (1 if side == "long" else -1), _amount(cost), _amount(marks[title])))
-        for side, qty, title, cost in lines(rf"Position: (long|short) {_AMOUNT} {_TITLE}[ ,].*?average cost {_AMOUNT}")
+        for title, side, qty, cost in lines(_POSITION)
         if title in marks
     ]
     orders = [
