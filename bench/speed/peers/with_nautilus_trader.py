@@ -27,7 +27,7 @@ class Subscriber(Strategy):
 
 class Breakout(Subscriber):
     # The clock starts when the first strategy is handed the quote, which leaves out Nautilus's own dispatch.
-    arrival, waits = (0, 0), []  # noqa: RUF012
+    arrival, waits = (0, 0), []
 
     def __init__(self, number, signals, exits, timed):
         super().__init__(number)

@@ -1,12 +1,10 @@
 """From finished sessions to a result, and into the store."""
 
-import datetime
 import os
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import reduce
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from tiercel.base.canonical import digest, identity
@@ -14,42 +12,16 @@ from tiercel.base.fixed import EXACT, PLACES
 from tiercel.engine import bus
 from tiercel.engine.money import dollars
 from tiercel.engine.session import Session
+from tiercel.engine.settings import Settings
 from tiercel.market.pricing import PRICE_MODEL
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import Sources
 from tiercel.record import archive
-from tiercel.record.blotter import Adjustment, Fill, PlanDay, Refusal, Remark, Settlement, in_r, project
+from tiercel.record.blotter import Blotter, in_r, project
 from tiercel.record.profile import Judge, Profile, instance_id
+from tiercel.record.result import DayResult
+from tiercel.record.result import RunResult as RunResult
 from tiercel.store.store import Store
-
-
-class DayResult(Struct, frozen=True):
-    date: datetime.date
-    run_id: str
-    zone: str
-    pnl: Decimal
-    pnl_r: Decimal
-    plans: list[PlanDay]
-
-
-class RunResult(Struct, frozen=True):
-    """Money is in dollars, after fees. Times are ISO 8601 in UTC, to the nanosecond."""
-
-    run_id: str
-    pnl: Decimal
-    pnl_r: Decimal
-    fees: Decimal
-    fills: list[Fill]
-    settlements: list[Settlement]
-    adjustments: list[Adjustment]
-    refusals: list[Refusal]
-    remarks: list[Remark]
-    days: list[DayResult]
-    fill: str
-    r_usd: Decimal
-    author: str
-    notes: list[str]
-    """What was assumed about the tape, and what limits the result."""
 
 
 def total(amounts: Iterable[Decimal]) -> Decimal:
@@ -68,25 +40,29 @@ def conclude(
     runs: Iterable[tuple[Session, Profile]], origin: archive.Origin, notes: Iterable[str] = (), keep: bool = True
 ) -> RunResult:
     """Take closed sessions one at a time, so that days stream through. Each profile is given its judge here."""
-    run_ids, blotters, days = [], [], []
+    blotters = []
     with Store() as store:
         for session, profile in runs:
             data, blotter = session.bus.to_bytes(), project(session.bus.events)
-            run_ids.append(run_id := digest(data))
-            blotters.append(blotter)
-            days += [DayResult(day.date, run_id, day.zone, day.pnl, day.pnl_r, day.plans) for day in blotter.days]
+            blotters.append((run_id := digest(data), blotter))
             if keep:
                 plans = tuple(dict.fromkeys(plan.name for day in blotter.days for plan in day.plans))
-                judged = replace(profile, judge=judge_of(session))
-                dates = tuple(day.date for day in blotter.days)
+                dates, judged = tuple(day.date for day in blotter.days), replace(profile, judge=judge_of(session))
                 _keep(store, data, archive.StoredRun(run_id, dates, plans, blotter.pnl, judged, origin))
-        whole_id = run_ids[0] if len(run_ids) == 1 else instance_id(run_ids)
-        if keep and len(run_ids) > 1:
-            store.put(archive.INSTANCE, whole_id, archive.StoredInstance(whole_id, tuple(run_ids)))
-    pnl, settings = total(one.pnl for one in blotters), session.settings
+        result = combine(blotters, session.settings, profile, notes)
+        if keep and len(blotters) > 1:
+            instance = archive.StoredInstance(result.run_id, tuple(run_id for run_id, _ in blotters))
+            store.put(archive.INSTANCE, result.run_id, instance)
+    return result
+
+
+def combine(runs: list[tuple[str, Blotter]], settings: Settings, profile: Profile, notes: Iterable[str]) -> RunResult:
+    """The blotters of a sequence of runs, each with its id, as one result."""
+    run_ids, blotters = [run_id for run_id, _ in runs], [blotter for _, blotter in runs]
+    pnl = total(one.pnl for one in blotters)
     fence = ["the author is undeclared, so the contamination fence could not be applied (see --author)"]
     return RunResult(
-        run_id=whole_id,
+        run_id=run_ids[0] if len(runs) == 1 else instance_id(run_ids),
         pnl=pnl,
         pnl_r=in_r(pnl, settings.r_usd),
         fees=total(one.fees for one in blotters),
@@ -95,7 +71,7 @@ def conclude(
         adjustments=[adjustment for one in blotters for adjustment in one.adjustments],
         refusals=[refusal for one in blotters for refusal in one.refusals],
         remarks=[remark for one in blotters for remark in one.remarks],
-        days=days,
+        days=[DayResult(d.date, run_id, d.zone, d.pnl, d.pnl_r, d.plans) for run_id, one in runs for d in one.days],
         fill=settings.fill,
         r_usd=settings.r_usd,
         author=profile.model or profile.author,

@@ -41,11 +41,13 @@ def run(
     account_budget: Number | None = None,
     author: str | os.PathLike[str] | None = None,
     series: Mapping[str, Series] | None = None,
+    read_back: bool | str = False,
     **tape_options: Any,
 ) -> RunResult:
     """Replay `plans` (text, a `Path` or a `Document`) over `tape` (paths, or a polars or pandas frame).
 
     The keywords mean what the flags of `tiercel run` do, those that describe the tape (`symbol`, `tz`...) included.
+    `read_back` is the intent in English, or True to take it from the comment above each plan.
     """
     if unknown := sorted(set(tape_options) - set(TapeOptions.__struct_fields__)):
         raise BadInput("usage", f"run() has no option {unknown[0]!r}", "See docs/library.md for its keywords.")
@@ -60,7 +62,9 @@ def run(
         actions=actions,
         account_budget=account_budget,
     )
-    return replay(_source(plans), tape, options, TapeOptions(**tape_options), author=author, series=series)
+    return replay(
+        _source(plans), tape, options, TapeOptions(**tape_options), author=author, series=series, read_back=read_back
+    )
 
 
 def replay(
@@ -73,11 +77,16 @@ def replay(
     face: str = "sdk",
     series: Mapping[str, Series] | None = None,
     files: bool = True,
+    read_back: bool | str = False,
 ) -> RunResult:
     """`run`, for a face. Remote text is given `files=False`, so that it may import from the Armory only."""
-    options.settings()
+    r_usd = options.settings().r_usd
     units = {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
     document = language.load(plans, risk=options.risk, series=units, files=files)
+    if read_back is not False:
+        from tiercel.operations.readback import require_agreement
+
+        require_agreement(document, None if read_back is True else read_back, r_usd=r_usd)
     profile = profile_of_run(author, face, options.seed)
     tape = open_tape(sources, tape_options)
     sessions = _on_the_tape(document, play(document, tape.days(), options, profile.config_id, series))

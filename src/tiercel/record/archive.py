@@ -6,11 +6,13 @@ from decimal import Decimal
 from msgspec import Struct
 
 from tiercel.base.canonical import identity
+from tiercel.base.errors import BadInput
+from tiercel.engine import bus
 from tiercel.engine.fills import TOUCH_CHANCE
 from tiercel.engine.settings import EXPECTED
 from tiercel.market.tape.options import TapeOptions
 from tiercel.record.profile import FillStamp, Profile
-from tiercel.store.store import Kind
+from tiercel.store.store import Kind, Store
 
 
 class Origin(Struct, frozen=True):
@@ -49,3 +51,20 @@ def fill_stamp(model: str) -> FillStamp:
     return FillStamp(
         name or model, version if name else "v1", identity({"touch_chance": TOUCH_CHANCE} if model == EXPECTED else {})
     )
+
+
+def find(store: Store, name: str) -> tuple[str, list[StoredRun]]:
+    """The whole id and the runs of the one run or instance whose id starts so."""
+    found = [*store.keys(RUN, name.lower()), *store.keys(INSTANCE, name.lower())] if name else []
+    if len(found) != 1:
+        message = f"{len(found)} stored runs start with {name!r}" if found else f"no stored run starts with {name!r}"
+        raise BadInput("no-such-run", message, "Give an id, or enough of its start, from `tiercel runs list`.")
+    instance = store.get(INSTANCE, found[0])
+    runs = [store.get(RUN, run_id) for run_id in (instance.run_ids if instance else found)]
+    return found[0], [run for run in runs if run]
+
+
+def events_of(store: Store, run: StoredRun) -> tuple[bus.Began, list[bus.AnyEvent]]:
+    events = bus.from_bytes(store.blob(run.run_id))
+    assert isinstance(events[0], bus.Began)
+    return events[0], events

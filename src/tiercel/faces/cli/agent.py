@@ -7,6 +7,7 @@ import typer
 from tiercel.agent.options import AgentOptions
 from tiercel.faces.cli.blotter import show_result
 from tiercel.faces.cli.output import AsJson, emit, progress, table
+from tiercel.faces.cli.report import ReportOption, also_report
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.tape_options import Flags, TapeFlags, TapePaths, expand
 from tiercel.operations import agent as operation
@@ -57,12 +58,14 @@ def agent(
     options: AgentFlags,
     run_options: RunFlags,
     tape_options: TapeFlags,
+    report: ReportOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Let a model trade each day of a tape: it reads the screen at each wake, and replies in Kestrel."""
     with progress("days") as on_day:
         result = operation.agent(model, tape, options, run_options.parsed(), tape_options, face="cli", on_day=on_day)
     emit(result, as_json, _show)
+    also_report(result.run_id, report)
 
 
 def _show(result: operation.AgentResult) -> None:

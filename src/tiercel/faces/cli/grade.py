@@ -9,6 +9,7 @@ import typer
 from tiercel.faces.cli.agent import AgentFlags
 from tiercel.faces.cli.language import File, source
 from tiercel.faces.cli.output import AsJson, emit, note, progress, table
+from tiercel.faces.cli.report import ReportOption, also_report
 from tiercel.faces.cli.run_options import AuthorOption, RunFlags
 from tiercel.faces.cli.tape_options import TapeFlags, TapePaths, expand
 from tiercel.grading.judge import GradeJudge
@@ -40,6 +41,7 @@ def grade(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who answers the wakes of a graded wake, scan or view.")
     ] = None,
+    report: ReportOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a file's GRADE statements over a tape."""
@@ -58,6 +60,7 @@ def grade(
             progress=shown,
         )
     emit(result, as_json, show_grades)
+    also_report([one.grade_id for one in result.grades], report)
 
 
 def show_grades(result: Grades) -> None:

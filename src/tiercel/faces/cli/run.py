@@ -1,8 +1,13 @@
 """`tiercel run`."""
 
+from typing import Annotated
+
+import typer
+
 from tiercel.faces.cli.blotter import show_result
 from tiercel.faces.cli.language import File, source
 from tiercel.faces.cli.output import AsJson, emit
+from tiercel.faces.cli.report import ReportOption, also_report
 from tiercel.faces.cli.run_options import AuthorOption, RunFlags
 from tiercel.faces.cli.tape_options import TapeFlags, TapePaths, expand
 from tiercel.operations.run import replay
@@ -15,8 +20,24 @@ def run(
     options: RunFlags,
     tape_options: TapeFlags,
     author: AuthorOption = None,
+    read_back: Annotated[
+        bool, typer.Option("--read-back", help="Arm nothing unless each plan agrees with its intent.")
+    ] = False,
+    intent: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The intent, in place of the comment above the plan.")
+    ] = None,
+    report: ReportOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay a file's plans over a tape, each day afresh."""
-    result = replay(source(file), tape, options.parsed(), tape_options, author=author, face="cli")
+    result = replay(
+        source(file),
+        tape,
+        options.parsed(),
+        tape_options,
+        author=author,
+        face="cli",
+        read_back=read_back if intent is None else intent,
+    )
     emit(result, as_json, show_result)
+    also_report(result.run_id, report)

@@ -1,0 +1,69 @@
+"""Stored runs as a table, in Parquet or CSV."""
+
+import os
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+from msgspec import Struct
+from msgspec.structs import asdict, fields
+
+from tiercel.base.errors import BadInput
+from tiercel.base.files import replacing
+from tiercel.record import archive
+from tiercel.record.blotter import Blotter, Fill, PlanDay, Refusal, Settlement, project
+from tiercel.store.store import Store
+
+FORMAT = "1"
+Table = Literal["fills", "days", "settlements", "refusals"]
+
+_ROWS: dict[str, type[Struct]] = {"fills": Fill, "days": PlanDay, "settlements": Settlement, "refusals": Refusal}
+_TYPES: dict[object, Any] = {Decimal: pl.Decimal(38, 18), bool: pl.Boolean, int: pl.Int64}
+# A spreadsheet would run a cell that starts with one of these.
+_FORMULA = r"^(\s*[=+\-@\t\r])"
+
+
+class Exported(Struct, frozen=True):
+    path: str
+    rows: int
+
+
+def export_runs(path: str | os.PathLike[str], run_ids: Sequence[str] = (), table: Table = "fills") -> Exported:
+    """With no ids, every stored run. A row of `days` is one plan on one day."""
+    if (suffix := Path(path).suffix.lower()) not in (".csv", ".parquet"):
+        raise BadInput("bad-format", f"cannot tell the format of {path}", "End its name in .csv or .parquet.")
+    with Store() as store:
+        chosen = [run for run_id in run_ids for run in archive.find(store, run_id)[1]]
+        runs = chosen if run_ids else (run for _, run in store.items(archive.RUN))
+        rows = [
+            {"run_id": run.run_id, "author": run.profile.model or run.profile.author, "label": run.profile.label} | row
+            for run in runs
+            for row in _rows(project(archive.events_of(store, run)[1]), table)
+        ]
+    schema = dict.fromkeys(("run_id", "author", "label", *["date"] * (table == "days")), pl.String)
+    types = schema | {field.name: _TYPES.get(field.type, pl.String) for field in fields(_ROWS[table])}
+    with replacing(path) as scratch:
+        if suffix == ".csv":
+            _for_a_spreadsheet(rows, types).write_csv(scratch)
+        else:
+            frame = pl.DataFrame(rows, types).with_columns(
+                pl.col("^(ts|as_of)$").str.to_datetime(time_unit="ns", time_zone="UTC")
+            )
+            frame.write_parquet(scratch, metadata={"tiercel.export": FORMAT})
+    return Exported(str(path), len(rows))
+
+
+def _rows(blotter: Blotter, table: Table) -> Iterator[dict[str, Any]]:
+    if table == "days":
+        return ({"date": str(day.date)} | asdict(plan) for day in blotter.days for plan in day.plans)
+    return map(asdict, getattr(blotter, table))
+
+
+def _for_a_spreadsheet(rows: list[dict[str, Any]], types: dict[str, Any]) -> pl.DataFrame:
+    numbers = {name for name, kind in types.items() if kind == _TYPES[Decimal]}
+    spelt = [row | {name: f"{row[name]:f}" for name in numbers} for row in rows]
+    words = [name for name, kind in types.items() if kind == pl.String]
+    frame = pl.DataFrame(spelt, types | dict.fromkeys(numbers, pl.String))
+    return frame.with_columns(pl.col(words).str.replace(_FORMULA, "'$1"))
