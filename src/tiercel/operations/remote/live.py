@@ -1,0 +1,24 @@
+"""The seam through which a live run lends its day to a remote caller."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tiercel.agent.shift import Shift
+from tiercel.lang.syntax import Document
+from tiercel.operations.results import RunResult
+from tiercel.record.profile import Profile
+
+
+@dataclass(frozen=True)
+class LiveDay:
+    """The run feeds the session and gives its wakes to `Shift.notice`. The caller takes the looks."""
+
+    between_ticks: Callable[[Callable[[Shift], Any]], Any]
+    """Do some work on the shift while no tick is being handled, and return what it returns."""
+    result: Callable[[], RunResult | None]
+    """None until the day is closed and stored."""
+    enact: Callable[[Document], object] | None = None
+    """Takes checked text, between ticks, in place of `Shift.enact`."""
+    admit: Callable[[Profile], object] | None = None
+    """Is told the declared author when the day is opened, and may raise `Refused`."""

@@ -1,0 +1,124 @@
+"""The tools that replay and grade whole tapes, dates and all. Their docstrings are what a model reads."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tiercel.grading.results import Grades
+from tiercel.lang.syntax import Document, View
+from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.sources import expand
+from tiercel.operations import frame as framing
+from tiercel.operations import grade as grading
+from tiercel.operations import language, trust
+from tiercel.operations import readback as reading_back
+from tiercel.operations.remote import requests
+from tiercel.operations.remote.folders import Folders
+from tiercel.operations.remote.terms import Terms
+from tiercel.operations.results import RunResult
+from tiercel.operations.run import replay
+from tiercel.operations.tape import TapeInfo, tape_info
+from tiercel.percept.view import DEFAULT_VIEW
+
+
+class Sound(Struct, frozen=True):
+    """What sound text defines, and its canonical form."""
+
+    ok: bool
+    names: dict[str, list[str]]
+    text: str
+
+
+class Screen(Struct, frozen=True):
+    percept: str
+    tokens: int
+    tokenizer: str
+    notes: list[str]
+
+
+class _Tape(NamedTuple):
+    sources: list[str] | list[Path]
+    options: TapeOptions
+    labels: list[str]
+
+
+class Research:
+    def __init__(self, terms: Terms, face: str) -> None:
+        self._terms, self._face, self._settings = terms, face, terms.run.settings()
+        self.folders = Folders(terms.offer.allow or ())
+        if terms.offer.tape:
+            expand(terms.offer.tape)
+
+    def card(self, request: requests.Nothing) -> language.Card:
+        """The whole Kestrel language on one page. Read it before writing any text."""
+        return language.card()
+
+    def check(self, request: requests.Check) -> Sound:
+        """Check Kestrel text, and print it canonically."""
+        checked = language.check(request.text, risk=self._settings.risk, files=False)
+        return Sound(checked.ok, checked.names, language.fmt(request.text).text)
+
+    def tape_info(self, request: requests.OfTape) -> TapeInfo:
+        """A tape's days, symbols, files and problems. Here and in run, frame and grade, `tape` lists files or folders
+        that the owner allowed; leave it out for the owner's tape. Give `symbol` or `tz` if a file has none."""
+        tape = self._tape(request)
+        info = tape_info(tape.sources, tape.options)
+        return replace(info, assumptions=(*tape.labels, *info.assumptions))
+
+    def run(self, request: requests.Replay) -> RunResult:
+        """Replay plans over every day of a tape, and store the run."""
+        tape, document = self._tape(request), self._armable(request.text)
+        author = requests.profile_of(request.author, self._face, self._settings.seed)
+        result = replay(document, tape.sources, self._terms.run, tape.options, author=author, face=self._face)
+        return replace(result, notes=[*tape.labels, *result.notes])
+
+    def frame(self, request: requests.Frame) -> Screen:
+        """The screen at a moment of a tape, with any plans in `text` armed before that day's open."""
+        tape, offer = self._tape(request), self._terms.offer
+        plans = self._load(request.text) if request.text else Document(())
+        named = request.view in {DEFAULT_VIEW.name, *(view.name for view in plans.all(View))}
+        shown = framing.frame(
+            tape.sources,
+            request.at,
+            view=request.view if named else self._load(f"VIEW inline {request.view}"),
+            plans=plans if plans.statements else None,
+            display=framing.Display(format=offer.format, layout=offer.layout),
+            options=replace(self._terms.run, carry=False, actions=None),
+            tape_options=tape.options,
+        )
+        return Screen(shown.text, shown.tokens, shown.tokenizer, [*tape.labels, *shown.assumptions])
+
+    def grade(self, request: requests.Replay) -> Grades:
+        """Run the GRADE statements in the text: mean R a day with its interval, by cell, and against nulls."""
+        tape, document = self._tape(request), self._armable(request.text)
+        author = requests.profile_of(request.author, self._face, self._settings.seed)
+        result = grading.grade(
+            document, tape.sources, self._terms.run, tape.options, author=author, face=self._face, files=False
+        )
+        return replace(result, notes=[*tape.labels, *result.notes])
+
+    def readback(self, request: requests.ReadBack) -> reading_back.ReadBack:
+        """Compare each plan with its intent in English, by default the comment above it."""
+        return reading_back.readback(self._load(request.text), request.intent, r_usd=self._settings.r_usd)
+
+    def ledger(self, request: requests.Nothing) -> trust.Ledger:
+        """The counted record and licence of each class of work. Only the owner can change a licence."""
+        return trust.ledger()
+
+    def _load(self, text: str) -> Document:
+        return language.load(text, risk=self._settings.risk, files=False)
+
+    def _armable(self, text: str) -> Document:
+        document = self._load(text)
+        if self._terms.offer.read_back:
+            reading_back.require_agreement(document, r_usd=self._settings.r_usd)
+        return document
+
+    def _tape(self, request: requests.OfTape) -> _Tape:
+        owners = self._terms.tape
+        options = replace(owners, symbol=request.symbol or owners.symbol, tz=request.tz or owners.tz)
+        if request.tape is None:
+            return _Tape(self._terms.sources(), options, self._terms.labels())
+        return _Tape(self.folders.files(request.tape), options, [])

@@ -1,0 +1,17 @@
+import pytest
+
+from tiercel.market.synth import SynthOptions
+from tiercel.operations.tape import synth_tape
+
+
+@pytest.fixture(autouse=True)
+def no_token(monkeypatch):
+    monkeypatch.delenv("TIERCEL_TOKEN", raising=False)
+
+
+@pytest.fixture(scope="session")
+def tape(tmp_path_factory):
+    """Three days with a chain, in a file whose name gives the date away."""
+    path = tmp_path_factory.mktemp("tapes") / "spy-2024-03-05.parquet"
+    synth_tape(path, SynthOptions(seed=1, days=3, chain=True, strikes=4, step="5m", chain_step="5m"))
+    return path

@@ -1,0 +1,82 @@
+import threading
+from itertools import groupby
+
+import pytest
+
+from tests.faces.callers import SHARE, Caller
+from tiercel.agent.rules import Rules
+from tiercel.base.errors import Refused
+from tiercel.engine.session import Session
+from tiercel.engine.settings import Settings
+from tiercel.market.columns import Columns
+from tiercel.market.tape.tape import open_tape
+from tiercel.operations.agent import open_shift
+from tiercel.operations.remote.live import LiveDay
+from tiercel.operations.remote.toolsets import live_toolset
+from tiercel.operations.results import conclude
+from tiercel.record.archive import Origin
+from tiercel.record.profile import Profile
+
+
+class Run:
+    """A live run whose ticks come when the test says."""
+
+    def __init__(self, tape):
+        day = next(open_tape(tape).days())
+        self.ticks = (list(rows) for _, rows in groupby(day.rows, lambda row: row.ts))
+        self.session, self.lock, self.result = Session(Settings()), threading.Lock(), None
+        self.session.open_live(Columns(day).listing)
+        self.shift = open_shift(self.session, Rules(clock="latency-blind", backstop=10**15))
+
+    def between_ticks(self, work):
+        with self.lock:
+            return work(self.shift)
+
+    def tick(self, count):
+        for _, rows in zip(range(count), self.ticks, strict=False):
+            self.between_ticks(lambda shift, rows=rows: shift.notice(self.session.feed(rows)))
+
+    def close(self):
+        self.session.close(tape="live")
+        self.result = conclude([(self.session, Profile())], Origin())
+
+    def caller(self, **hooks):
+        return Caller(live_toolset(LiveDay(self.between_ticks, lambda: self.result, **hooks)))
+
+
+@pytest.fixture
+def run(tape):
+    return Run(tape)
+
+
+def test_advance_waits_for_a_live_wake_and_other_calls_go_on(run):
+    caller = run.caller()
+    day = caller.open_day()["day"]
+    caller.arm(day=day, text=SHARE + "WAKE noon WHEN time >= 12:00 DELIVER default\n")
+    quiet = caller.advance(day=day, timeout=0.01)
+    assert (quiet["over"], quiet["percept"]) == (False, None)
+
+    def meanwhile():
+        assert "Time: 09:25" in caller.read_percept(day=day)["percept"]
+        run.tick(31)
+
+    (feed := threading.Timer(0.1, meanwhile)).start()
+    assert "noon" in caller.advance(day=day, timeout=50)["percept"]
+    feed.join()
+    assert caller.get_result(day=day, end_day=True)["code"] == "day-not-over"
+    run.close()
+    assert caller.advance(day=day)["over"]
+    assert [fill["time"] for fill in caller.get_result(day=day)["fills"]] == ["10:05:00"]
+
+
+def test_the_run_decides_who_may_sit_and_what_is_enacted(run):
+    def admit(author):
+        if author.model != "reader":
+            raise Refused("reading-gate", "it has not passed", "Sit the gate.")
+
+    held = []
+    caller = run.caller(admit=admit, enact=held.append)
+    assert caller.open_day()["code"] == "reading-gate"
+    assert caller.arm(day="live", text=SHARE)["code"] == "day-not-open"
+    caller.arm(day=caller.open_day(author={"model": "reader"})["day"], text=SHARE)
+    assert (len(held), run.session.armed.statements) == (1, ())
