@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tiercel.solver.english.problem import Equation, Expression, Given, Operation, Problem, Unknown, leaves
+from tiercel.solver.english.vocabulary import WORDS
 
 Symbol = Given | Unknown
+
+_CONTAINERS, _GENERAL = (frozenset(WORDS[name].split()) for name in ("containers", "general"))
 
 
 def symbols(*expressions: Expression) -> set[Symbol]:
@@ -44,6 +47,8 @@ def excuse(given: Given, problem: Problem, used: set[Given]) -> str:
     if given.role == "state":
         if given.value is None:
             return "it gives no amount"
+        if _may_hold_more(given, problem, used):
+            return ""
         if not (asked_about and question.holding):
             return "the question is not about this"
         another = given.thing.split()[-1:] != question.thing.split()[-1:]
@@ -58,6 +63,17 @@ def excuse(given: Given, problem: Problem, used: set[Given]) -> str:
     if question.owners and named and apart and given.thing != question.thing:
         return "it concerns other people and another thing"
     return ""
+
+
+def _may_hold_more(given: Given, problem: Problem, used: set[Given]) -> bool:
+    """Whether "4 boxes" or "3 pears" could add to the eggs or the fruit that the question counts."""
+    question = problem.question
+    if any(given.thing in each.owners for each in used):
+        return True
+    if not question.holding or given.thing in (question.thing, "money", "age"):
+        return False
+    within_reach = question.total or not set(given.owners).isdisjoint(question.owners)
+    return within_reach and (given.thing.rpartition(" ")[2] in _CONTAINERS or question.thing in _GENERAL)
 
 
 def _lump_sums(problem: Problem) -> Iterator[tuple[Given, Given]]:

@@ -37,11 +37,19 @@ def _have(world: World, parts: Parts) -> None:
     early = parts["early"] or world.opener == "at first" or "start" in parts["verb"]
     later = not early and (parts["later"] or parts["last"] or parts["now"] or world.opener == "now")
     setting = Setting("state", (owner,), owner, "had" if plain(parts["verb"]) == "had" else "have")
-    for member in listed(world, "ITEM", parts["items"]):
+    members = listed(world, "ITEM", parts["items"])
+    for member in members:
         found = _held(world, owner, phrases.item(world, member[""], setting))
         if world.has_changed(owner, found.thing) and not later:
             raise world.refuse("it could mean before or after the change")
         world.state(owner, found.thing, found.amount)
+    _forget_several(world, members)
+
+
+def _forget_several(world: World, members: list[Parts]) -> None:
+    """After "8 apples and 4 pens", `them` could be either or both."""
+    if len(members) > 1:
+        world.last_thing = ""
 
 
 def _held(world: World, owner: str, found: Item) -> Item:
@@ -75,11 +83,25 @@ def _event(world: World, parts: Parts) -> None:
     kind, verb = verb_of(parts["verb"])
     holder = other if other and kind in ("gain", "take") else owner
     setting = Setting("event", (owner, other) if other else (owner,), holder, verb)
-    for member in listed(world, "item:ITEM [(on|for) [THE|A] NOUN] [TIME]", parts["items"]):
+    members = listed(world, "item:ITEM [(on|for) [THE|A] NOUN] [TIME]", parts["items"])
+    for member in members:
+        if (
+            kind == "gain"
+            and not other
+            and match("(PORTION|N [more] of them)", member["item"])
+            and not _is_growth(verb, member)
+        ):
+            raise world.refuse("what one already has cannot be gained")
         found = phrases.item(world, member["item"], setting)
         if parts["timed"] and world.units.family(found.thing) != world.units.family("hour"):
             raise world.refuse("'for' is not followed by a time")
         happen(world, owner, parts["verb"], found, other)
+    _forget_several(world, members)
+
+
+def _is_growth(verb: str, member: Parts) -> bool:
+    """An account that "gains 5% of its money" does grow, and so does a pile to which "3 more of them" come."""
+    return verb == "gain" or " more " in member["item"]
 
 
 def happen(world: World, owner: str, tagged_verb: str, found: Item, other: str = "") -> None:
@@ -126,6 +148,7 @@ def _trade(world: World, parts: Parts) -> None:
                 world.change(who, thing, gains, amount)
                 world.change(who, MONEY, not gains, total)
     world.parties += [other] if other and not buying else []
+    _forget_several(world, members)
 
 
 def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expression | None, Expression]:

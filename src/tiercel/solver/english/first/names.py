@@ -5,8 +5,8 @@ import re
 from tiercel.solver.english.first.groups import measure, price_name
 from tiercel.solver.english.first.phrases import party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
-from tiercel.solver.english.first.templates import TERMS, Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, TWO, World, add, divide, moved, multiply
+from tiercel.solver.english.first.templates import RESULTS, TERMS, Parts, match, plain
+from tiercel.solver.english.first.world import MONEY, TWO, World, add, divide, is_person, moved, multiply
 from tiercel.solver.english.problem import Condition, Expression, Given
 from tiercel.solver.english.vocabulary import WORDS
 
@@ -26,14 +26,23 @@ def spelt(world: World, tagged: str) -> tuple[str, str]:
     age = words.split()[0] if re.match("(new|final|original) .", words) else ""
     rest = parts["rest"].split(" ", 1)[1] if age else parts["rest"]
     if plain(rest) in TERMS:
+        note_trader(world, tagged)
         return QUOTE if TERMS[plain(rest)] == "quote" else TERMS[plain(rest)], age
     if not (found := match("head:NOUN [link:(of|per) [THE|A] tail:NOUN]", rest)):
+        if plain(rest) in RESULTS:
+            return plain(rest), age
         raise world.refuse(f"the text does not give the {words}")
     head, link, tail = world.noun(found["head"]), plain(found["link"]), found["tail"] and world.noun(found["tail"])
     if tail and head in ("price", "cost"):
         return price_name(tail), age
     owner = parts["person"][1:].strip() or plain(parts["owner"])
     return " ".join(filter(None, (head, link, tail, owner and f"of {owner}"))), age
+
+
+def note_trader(world: World, tagged: str) -> None:
+    """A term drops its possessor, so all of them must be one person."""
+    if parts := match("(THE noun:WORD|person:PROPER) 's ANY", tagged):
+        world.traders.add(parts["person"][1:].strip() or plain(parts["noun"]))
 
 
 def prices(world: World) -> list[str]:
@@ -44,18 +53,24 @@ def resolve(world: World, name: str) -> Key:
     held = {thing for owner, thing in world.stated if owner == name}
     if name in ("account", MONEY):
         holders = world.holders(MONEY)
-        return holders[0] if len(holders) == 1 and (name == MONEY or "account" not in holders) else "account", MONEY
+        if name == MONEY and len(holders) > 1:
+            raise world.refuse("more than one owner of money fits")
+        owner = holders[0] if len(holders) == 1 else "account"
+        world.traders |= {owner} if is_person(owner) else set()
+        return owner, MONEY
     if name == "stop":
         return "", "distance" if world.has("distance") else "stop_price"
     if world.has(name):
         return "", name
     if len(held) == 1:
         return name, held.pop()
-    if world.has(price_name(name)):
+    if world.has(price_name(name)) or name in world.priced:
         return "", price_name(name)
     if name in ("price", "cost") and len(set(prices(world))) == 1:
         return "", prices(world)[0]
     possessed = [key for key in world.stated if re.fullmatch(f"{re.escape(name)} of [A-Z].*", key[1])]
+    if len(possessed) == 1 and set(world.people) - {possessed[0][1].rpartition(" of ")[2]}:
+        raise world.refuse(f"the {name} could be someone else's")
     return possessed[0] if len(possessed) == 1 else ("", name)
 
 
@@ -115,6 +130,7 @@ def _atom(world: World, tagged: str, term: bool) -> Expression:
 
 
 @NAMES.on("SUBJECT IS number:N unit:WORD (quality:QUALITY|more:COMPARED than other:OWNER)")
+@NAMES.on("SUBJECT weighs factor:FACTOR as much as other:OWNER")
 @NAMES.on("SUBJECT IS factor:FACTOR as quality:QUALITY as other:OWNER", "SUBJECT weighs number:N unit:WORD")
 def _quality(world: World, parts: Parts) -> None:
     owner, other = subject(world, parts["subject"]), parts["other"] and party(world, parts["other"])
@@ -135,7 +151,7 @@ def _quality(world: World, parts: Parts) -> None:
 
 
 @NAMES.on(
-    "[name:NAME|it] [also|then|now] (verb:(RISE|FALL) by by:(MONEY|PART|N [NOUN])|IS off:(PART|MONEY) off) [TIME]"
+    "[name:NAME|it] [also|then|now] (verb:(RISE|FALL) [by] by:(MONEY|PART|N [NOUN])|IS off:(PART|MONEY) off) [TIME]"
 )
 @NAMES.on("[name:NAME|it] [also|then] (gains:(gains|gained)|loses|lost) by:PART [TIME]")
 def _change(world: World, parts: Parts) -> None:
@@ -158,7 +174,8 @@ def _covers(world: World, parts: Parts) -> None:
 
 @NAMES.on("SUBJECT (risks|risked|risk) value:ANY [per trade|on each trade|on the trade]")
 def _risks(world: World, parts: Parts) -> None:
-    subject(world, parts["subject"])
+    if is_person(owner := subject(world, parts["subject"])):
+        world.traders.add(owner)
     _state(world, "risk", parts["value"])
 
 
@@ -203,6 +220,8 @@ def _state(world: World, name: str, tagged: str) -> None:
 
 
 def _term(world: World, name: str, tagged: str) -> Expression:
+    if name in ("risk", "discount") and tagged[0] == "%" and (world.token(tagged).value or 0) > 1:
+        raise world.refuse(f"the {name} is more than the whole")
     if name == "commission":
         if not (parts := match(_CHARGE, tagged)):
             raise world.refuse("cannot read the commission")

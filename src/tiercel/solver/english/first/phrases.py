@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tiercel.solver.english.first.doubts import check_possessor, check_pronoun
 from tiercel.solver.english.first.templates import Parts, match, plain, split
 from tiercel.solver.english.first.world import MONEY, Item, World, is_person, moved, multiply
 from tiercel.solver.english.problem import Expression
@@ -22,7 +23,7 @@ def subject(world: World, tagged: str) -> str:
         found = world.bound.get(word) or world.only(set(world.people) - set(world.bound.values()), "person")
         if word not in world.bound and len(world.people) > 1:
             raise world.refuse("more than one person fits")
-        world.bound[word] = found
+        world.bound[word] = check_pronoun(world, word, found)
     elif word in ("", "it"):
         found = world.subject
         if not found or (word and is_person(found)):
@@ -42,7 +43,7 @@ def party(world: World, tagged: str) -> str:
     """An owner other than the subject."""
     word = plain(tagged)
     if word in ("him", "her", "he", "she"):
-        return world.only(set(world.people) - {world.subject}, "person")
+        return check_pronoun(world, word, world.only(set(world.people) - {world.subject}, "person"))
     if word == "it":
         raise world.refuse("'it' could be more than one thing")
     return _named(world, tagged)
@@ -152,6 +153,7 @@ def _portion(world: World, parts: Parts, holder: str) -> Item:
         holder, thing = thing, MONEY
     if not holder or not thing:
         raise world.refuse("there is nothing to take a part of")
+    check_possessor(world, parts[""], holder, thing)
     changes = world.changes[holder, thing]
     whole: Expression
     if (holder, thing) not in world.stated and len(changes) == 1 and changes[0] is not None:

@@ -5,13 +5,15 @@ from tiercel.solver.english.first.groups import measure, running_time
 from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
 from tiercel.solver.english.first.templates import Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, World, add, divide, multiply, subtract
+from tiercel.solver.english.first.world import MONEY, World, add, divide, is_person, multiply, subtract
 from tiercel.solver.english.problem import Expression, Question
+from tiercel.solver.english.vocabulary import WORDS
 
 QUESTIONS: Rules[Question] = Rules()
 
 MANY = "how (many thing:THING [and second:NOUN]|much:(much) [stuff:(money|NOUN)]|far:(far))"
 END = "end:((now|left|remaining|in the end|TOTAL)*)"
+_LABOUR = frozenset(WORDS["labour"].split())
 
 
 def asked(world: World, parts: Parts) -> tuple[str, str | None]:
@@ -38,6 +40,8 @@ def _who(world: World, tagged: str) -> list[str]:
         return [subject(world, member[""]) for member in listed(world, "OWNER", tagged)]
     if len(everyone := list(dict.fromkeys(world.parties))) < 2:
         raise world.refuse("'they' stands for no group")
+    if len({is_person(each) for each in everyone}) > 1:
+        raise world.refuse("'they' may be the people alone")
     return everyone
 
 
@@ -64,6 +68,10 @@ def _holdings(world: World, parts: Parts, owners: list[str], first: bool = False
         raise world.refuse("nothing has changed")
     if plain(parts["does"]) in ("did", "was", "were") and changed and not (first or later or parts["end"]):
         raise world.refuse("it could mean before or after the change")
+    if {"left", "remaining", "remain", "remains"} & set(parts[""].split()) and world.fallen.isdisjoint(keys):
+        raise world.refuse("nothing has been taken away")
+    if world.tense == "present" and not changed and any(world.tenses[key] == {"past"} for key in keys):
+        raise world.refuse("the text says only what there was before")
     if len(set(keys)) < len(keys):
         raise world.refuse("something is counted twice")
     return question(world, parts, add(*(world.history(*key)[0 if first else -1] for key in keys)), owners, True)
@@ -91,7 +99,7 @@ def _difference(world: World, parts: Parts) -> Question:
 
 
 @QUESTIONS.on(
-    f"{MANY} does:DOES who:WHO [later:(now)] have {END}",
+    f"{MANY} does:DOES who:WHO [later:(now)] (have|hold|own|contain) {END}",
     f"{MANY} DOES who:WHO first:(have (at first|at the start|originally)|start with)",
 )
 def _have(world: World, parts: Parts) -> Question:
@@ -122,7 +130,7 @@ def _done(world: World, owner: str, verb: str, thing: str) -> Expression:
         return world.done(*key)
     pace, per = _pace(world, key)
     family = world.units.family(per) or per
-    for other in (key[1], "work", *(["drive"] if verb == "travel" else [])):
+    for other in (key[1], *_ways_to_spend_time(owner, key[1])):
         if (owner, other, family) in world.deeds and (other, family) != key[1:]:
             for given in world.givens:
                 if given.thing == family and given.owners[:1] == (owner,):
@@ -130,6 +138,13 @@ def _done(world: World, owner: str, verb: str, thing: str) -> Expression:
             running_time(world, key, per, world.things[family])
             return multiply(pace, world.done(owner, other, family))
     raise world.refuse("the text does not say for how long")
+
+
+def _ways_to_spend_time(owner: str, verb: str) -> list[str]:
+    """The verbs whose hours count for a pace. Nobody walks or spends for as long as they work."""
+    if verb in _LABOUR:
+        return ["work"] if is_person(owner) else ["work", "run"]
+    return ["drive"] if verb == "travel" else []
 
 
 def _pace(world: World, key: tuple[str, str, str]) -> tuple[Expression, str]:
@@ -148,7 +163,7 @@ def _at_pace(world: World, parts: Parts) -> Question:
         return Question(pace, world.span, f"{unit or ''}/{world.noun(parts['per'])}")
     time, factors = measure(world, parts["time"], parts["unit"]), [pace]
     working = owner, "work", world.units.family(per) or per
-    if key != working and working in world.paces and time.unit != per:
+    if key[1] in _LABOUR and working in world.paces and time.unit != per:
         running_time(world, key, per, world.things[working[2]])
         key, (hours, per) = working, _pace(world, working)
         factors.append(hours)
@@ -178,7 +193,15 @@ def _deeds(world: World, parts: Parts) -> Question:
         for owner in owners
         for thing in _kinds(world, parts, [key[2] for key in world.deeds if key[:2] == (owner, verb)])
     ]
-    return question(world, parts, add(*amounts), owners)
+    found = question(world, parts, add(*amounts), owners)
+    tenses = {tense for owner in owners for tense in world.tenses[owner, found.thing]}
+    if {"past", "present"} <= tenses and not found.total and _repeats(world, owners, verb):
+        raise world.refuse("the question may count only one of the times")
+    return found
+
+
+def _repeats(world: World, owners: list[str], verb: str) -> bool:
+    return any(len(amounts) > 1 for key, amounts in world.deeds.items() if key[0] in owners and key[1] == verb)
 
 
 @QUESTIONS.on(
@@ -196,6 +219,7 @@ def _labelled(world: World, parts: Parts) -> Question:
 def is_about(tagged: str) -> str:
     """The noun phrase that a question counts, before anything else is read."""
     parts = match(
-        "how (many [more|fewer] [full] thing:THING|much [stuff:NOUN]) (DOES|IS|can|remain|remains) [ANY]", tagged
+        "how (many [more|fewer] [full] thing:THING|much [stuff:(money|NOUN)]) (DOES|IS|can|remain|remains) [ANY]",
+        tagged,
     )
     return (parts["thing"] or parts["stuff"] or MONEY) if parts else ""

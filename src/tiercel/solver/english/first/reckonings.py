@@ -6,20 +6,35 @@ from tiercel.solver.english.first.phrases import Setting, listed, subject
 from tiercel.solver.english.first.questions import MANY, asked, question
 from tiercel.solver.english.first.rules import Rules
 from tiercel.solver.english.first.templates import RESULTS, Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, World, add, divide, multiply, subtract
+from tiercel.solver.english.first.world import MONEY, World, add, divide, is_person, multiply, subtract
 from tiercel.solver.english.problem import Expression, MissingConversion, Operation, Question
 
 RECKONINGS: Rules[Question] = Rules()
 
 
 @RECKONINGS.on(
-    "how much name:(profit) DOES subject:OWNER (make|earn) [TOTAL]", "how much [money] DOES subject:OWNER name:(risk)"
+    "how much name:(profit) DOES subject:OWNER (make|earn) [TOTAL]",
+    "how (much [money]|many dollars) DOES subject:OWNER name:(risk)",
 )
 def _result(world: World, parts: Parts) -> Question:
     owner = subject(world, parts["subject"])
     if any(trade.owner != owner for trade in world.trades):
         raise world.refuse("someone else traded")
-    return _named(world, f"the {parts['name']}")
+    world.traders |= {owner} if is_person(owner) else set()
+    found = _named(world, f"the {parts['name']}")
+    trading.check_one_trader(world)
+    return found
+
+
+@RECKONINGS.on("how much [money] IS at risk")
+def _at_risk(world: World, parts: Parts) -> Question:
+    return _named(world, "the ~risk ")
+
+
+@RECKONINGS.on("how much (more|less:(less)) DOES (the|A) thing:NOUN cost than (the|A) other:NOUN")
+def _dearer(world: World, parts: Parts) -> Question:
+    sides = [world.value("", price_name(world.noun(parts[side]))) for side in ("thing", "other")]
+    return Question(subtract(*(sides[::-1] if parts["less"] else sides)), world.span, "dollar")
 
 
 @RECKONINGS.on(
@@ -65,6 +80,8 @@ def _needed(world: World, parts: Parts) -> Question:
     held = world.contents.get(thing) or thing
     owner = subject(world, parts["subject"]) if parts["subject"] else world.only(world.holders(held), "owner")
     if held != thing:
+        if world.holders(thing) and not parts["fits"]:
+            raise world.refuse("the need could be before or after what is already there")
         groups = divide(world.value(owner, held), world.size(thing, held))
         return question(world, parts, Operation("floor" if parts["fits"] else "ceiling", (groups,)), [])
     if parts["fits"] or "each needs" not in world.notes or not world.unpacked:
@@ -84,6 +101,8 @@ def _affordable(world: World, parts: Parts) -> Question:
     if lot and world.says("contract") != thing.endswith("contract"):
         raise world.refuse("shares and contracts are mixed")
     if lot and world.has("risk"):
+        world.traders |= {owner} if owner and is_person(owner) else set()
+        trading.check_one_trader(world)
         return Question(trading.position(world), world.span, "", True)
     money: Expression
     if parts["money"]:
@@ -131,7 +150,7 @@ def _prices(world: World, parts: Parts) -> Question:
 
 @RECKONINGS.on(
     "how [many unit:WORD] quality:QUALITY IS subject:OWNER [in last:WORD]",
-    "how many unit:WORD DOES subject:OWNER weigh",
+    "how (many unit:WORD|much) DOES subject:OWNER weigh",
 )
 def _quality(world: World, parts: Parts) -> Question:
     word = plain(parts["quality"]) or "heavy"
@@ -161,6 +180,7 @@ def _what(world: World, parts: Parts) -> Question:
 
 def _named(world: World, tagged: str, later: bool = False) -> Question:
     words = plain((match("(THE [WORD 's]|A|PROPER 's) words:ANY", tagged) or {})["words"])
+    names.note_trader(world, tagged)
     name = RESULTS.get(words) or names.spelt(world, tagged)[0]
     key = ("", name) if name == "cost" and world.trades else names.resolve(world, name)
     if name == "cost" and not world.has(name) and (words != "cost" or any(map(world.has, trading.ADJUSTMENTS))):

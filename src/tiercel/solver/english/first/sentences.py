@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from tiercel.solver.english.first import phrases
+from tiercel.solver.english.first import doubts, phrases
 from tiercel.solver.english.first.events import EVENTS
 from tiercel.solver.english.first.groups import GROUPS, each_holds
 from tiercel.solver.english.first.names import NAMES
@@ -14,7 +14,7 @@ from tiercel.solver.english.first.templates import Parts, match, plain
 from tiercel.solver.english.first.tokens import tag, tokenise
 from tiercel.solver.english.first.world import MONEY, World
 from tiercel.solver.english.problem import Problem, Span, Unreadable
-from tiercel.solver.english.vocabulary import Units
+from tiercel.solver.english.vocabulary import Units, singular
 
 _LONGEST_SENTENCE = 60
 _OPENER = "(opener:(then|later|next|finally|after that|now|at first)|time:TIME) [,] rest:ANY"
@@ -43,9 +43,12 @@ def parse(text: str, units: Units) -> Problem:
     _look_ahead(world, clauses, asked)
     for clause in clauses:
         world.span, world.opener = clause.span, clause.opener
+        world.tense = doubts.tense(clause.parts[""], clause.parts["verb"])
+        world.tenses_used.add(world.tense)
         clause.meaning(world, clause.parts)
-    world.span = _span(world, last)
+    world.span, world.tense = _span(world, last), doubts.tense(asked)
     question = found[0](world, found[1])
+    doubts.check_whole(world, words, question)
     return Problem(tuple(world.givens), tuple(world.equations), question, tuple(world.conditions))
 
 
@@ -92,7 +95,7 @@ def _clause(world: World, words: list[str], place: range, opens: bool) -> Clause
         # A time goes to the end, where only the templates of events take it.
         tagged, opener = parts["rest"] + parts["time"], plain(parts["opener"])
     found = GROUPS.find(tagged) or EVENTS.find(tagged) or NAMES.find(tagged)
-    if not found or (opens and found[1].get("subject") == ""):
+    if not found or (opens and found[1].get("subject") == "") or doubts.hides_a_clause(world, tagged):
         return None
     return Clause(found[0], found[1], opener, _span(world, place))
 
@@ -101,13 +104,17 @@ def _look_ahead(world: World, clauses: list[Clause], asked: str) -> None:
     """Find the groups that hold, at any depth, the thing that the question counts."""
     needs = set()
     for clause in clauses:
+        world.span = clause.span
+        if priced := match("[EVERY|A|the] thing:NOUN COST ANY", clause.parts[""]):
+            world.priced.add(singular(plain(priced["thing"])))
         if clause.meaning is each_holds:
-            world.span = clause.span
             group = world.noun(clause.parts["group"])
             inner = match("(COUNT|SOME) thing:THING", clause.parts["amount"])
             if group in world.contents or not (inner or match("MONEY", clause.parts["amount"])):
                 raise world.refuse("cannot tell what the group holds")
-            world.contents[group] = phrases.thing_of(world, inner["thing"])[0] if inner else MONEY
+            thing, unit = phrases.thing_of(world, inner["thing"]) if inner else (MONEY, "")
+            world.contents[group] = thing
+            world.measured |= {thing} if unit else set()
             needs |= {group} if clause.parts["needs"] else set()
     if not (world.contents and (about := is_about(asked))):
         return

@@ -1,10 +1,11 @@
 """The results that a trader or a shopper can ask for without stating them."""
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from tiercel.solver.english.first.names import QUOTE, bare_stop_condition, prices
-from tiercel.solver.english.first.world import TWO, Trade, World, add, divide, moved, multiply, subtract
-from tiercel.solver.english.problem import Condition, Expression, Operation
+from tiercel.solver.english.first.world import TWO, Trade, World, add, divide, is_person, moved, multiply, subtract
+from tiercel.solver.english.problem import Condition, Expression, Given, Operation
 
 ADJUSTMENTS = ("discount", "tax", "tip")
 
@@ -37,6 +38,7 @@ def _held_size(world: World) -> Expression | None:
     bought, held = _only(world, True), [key for key in world.stated if key[0] and is_lot(key[1])]
     if world.has("position") or bought:
         return bought.item.amount if bought and not world.has("position") else world.value("", "position")
+    world.traders |= {owner for owner, _ in held if is_person(owner)}
     return world.history(*held[0])[0 if world.trades else -1] if len(held) == 1 else None
 
 
@@ -143,10 +145,41 @@ def _move(world: World, up: bool) -> Expression:
 def _break_even(world: World) -> Expression:
     for name in ("call_strike", "put_strike"):
         if world.has(name):
-            return moved(world.value("", name), name == "call_strike", entry(world))
+            return moved(world.value("", name), name == "call_strike", _premium(world, name))
     by_share = world.notes.get("commission per") == "share" and _held_size(world) is None
     fee = _first(world, "a commission", commission(world, 2, sized=not by_share))
     return add(entry(world), fee if by_share else divide(fee, multiply(size(world), *multiplier(world))))
+
+
+def _premium(world: World, strike: str) -> Expression:
+    """The stock's own price is never the option's."""
+    bought = _only(world, True)
+    if world.says("put" if strike == "call_strike" else "call", "premium"):
+        raise world.refuse("the premium is of another option")
+    paid = bought.each if bought and bought.item.thing.split()[-1] != "share" else None
+    return _first(world, "the premium", _term(world, "entry"), paid)
+
+
+def _written(world: World, expression: Expression | None) -> Fraction | None:
+    """Its value, where the text gives it as a plain number."""
+    found = next((each.right for each in world.equations if each.left == expression), expression)
+    return found.value if isinstance(found, Given) else None
+
+
+def _reward_ratio(world: World) -> Expression:
+    target = _first(world, "the target", _term(world, "target"))
+    start, goal, stop = (_written(world, each) for each in (entry(world), target, _term(world, "stop_price")))
+    if start and goal and stop and (goal - start) * (stop - start) > 0:
+        raise world.refuse("the stop and the target are on the same side of the entry")
+    return divide(Operation("distance", (target, entry(world))), distance(world))
+
+
+def check_one_trader(world: World) -> None:
+    lots = [trade for trade in world.trades if is_lot(trade.item.thing)]
+    if lots and len(lots) < len(world.trades):
+        raise world.refuse("the other purchases may be no part of the trade")
+    if len(world.traders | {trade.owner for trade in (world.trades if world.traders else lots)}) > 1:
+        raise world.refuse("the facts are of more than one person")
 
 
 def _average(world: World) -> Expression:
@@ -200,9 +233,7 @@ _FORMULAS: dict[str, Callable[[World], Expression]] = {
     "loss_per_share": lambda world: _move(world, False),
     "break_even": _break_even,
     "average": _average,
-    "reward_ratio": lambda world: divide(
-        Operation("distance", (_first(world, "the target", _term(world, "target")), entry(world))), distance(world)
-    ),
+    "reward_ratio": _reward_ratio,
     "return": lambda world: divide(_move(world, True), entry(world)),
     "risk": lambda world: multiply(size(world), distance(world), *multiplier(world, sizing=True)),
     "distance": distance,
@@ -219,4 +250,6 @@ def result(world: World, name: str) -> tuple[Expression, str] | None:
         return None
     if _is_short(world) and name not in ("profit", "loss"):
         raise world.refuse("of a short position only the profit or loss can be asked")
-    return _FORMULAS[name](world), _UNITS.get(name, "dollar")
+    formula = _FORMULAS[name](world)
+    check_one_trader(world)
+    return formula, _UNITS.get(name, "dollar")

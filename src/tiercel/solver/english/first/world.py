@@ -93,6 +93,16 @@ class World:
         self.notes: dict[str, str] = {}
         # The holdings that an event has lowered.
         self.lowered: set[tuple[str, str]] = set()
+        # The tense of the clause in hand, and the tenses in which each holding or name was spoken of.
+        self.tense = ""
+        self.tenses: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.tenses_used: set[str] = set()
+        # The holdings that have fallen in any way, and the people whose trade the terms describe.
+        self.fallen: set[tuple[str, str]] = set()
+        self.traders: set[str] = set()
+        # What later clauses will measure or price.
+        self.measured: set[str] = set()
+        self.priced: set[str] = set()
 
     def refuse(self, why: str) -> Unreadable:
         return Unreadable(f"{why}: {self.text[slice(*self.span)]!r}")
@@ -120,7 +130,8 @@ class World:
         return " ".join([*modifiers, singular(head)])
 
     def is_counted(self, thing: str) -> bool:
-        return thing != MONEY and not self.things.get(thing) and not self.units.family(thing)
+        measured = self.things.get(thing) or thing in self.measured or self.units.family(thing)
+        return thing != MONEY and not measured
 
     def value(self, owner: str, thing: str) -> Unknown:
         """The holding now, or with no owner the named quantity."""
@@ -139,6 +150,7 @@ class World:
 
     def state(self, owner: str, thing: str, value: Expression) -> None:
         self.stated.append((owner, thing))
+        self.tenses[owner, thing].add(self.tense)
         self.equate(self.value(owner, thing), value)
 
     def equate(self, unknown: Unknown, value: Expression) -> None:
@@ -148,11 +160,22 @@ class World:
         """With no amount, the holding is spoiled."""
         if self.labels.get((owner, thing)) or any(thing in labels for labels in self.labels.values()):
             raise self.refuse("a thing changes after it was sorted into kinds")
+        self._check_order((owner, thing))
+        if not up:
+            self.fallen.add((owner, thing))
         history = self.history(owner, thing)
         history.append(self._unknown(owner, thing, f" after change {len(history)}"))
         self.changes[owner, thing].append(amount)
         if amount is not None:
             self.equate(history[-1], moved(history[-2], up, amount))
+
+    def _check_order(self, key: tuple[str, str]) -> None:
+        earlier = self.tenses[key]
+        follows = self.opener in ("then", "later", "next", "finally", "after that")
+        looks_back = self.tense == "past" and earlier & {"present", "future"} and not follows
+        if looks_back or (self.opener == "at first" and earlier):
+            raise self.refuse("it may have happened before what was said earlier")
+        earlier.add(self.tense)
 
     def holders(self, thing: str) -> list[str]:
         return list(dict.fromkeys(owner for owner, held in self.stated if owner and held == thing))

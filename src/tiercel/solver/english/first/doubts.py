@@ -1,0 +1,77 @@
+"""Wording that fits the grammar, but could mean something else: of time, of persons and of things."""
+
+from tiercel.solver.english.first.templates import VERBS, match
+from tiercel.solver.english.first.world import World, is_person
+from tiercel.solver.english.problem import Question
+from tiercel.solver.english.vocabulary import WORDS
+
+_SEXES = {pronoun: frozenset(words.split()) for pronoun, words in WORDS["pronouns"].items()}
+_PRONOUNS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
+_SPELLINGS = [forms.split() for verbs in WORDS["verbs"].values() for forms in verbs]
+# The first two forms of a verb are its present. `read` and `put` could be either tense, and say nothing.
+_PAST = {form.split("_")[0] for forms in _SPELLINGS for form in forms[2:]} - {"is", "are"} | {"was", "were", "did"}
+_PRESENT = {forms[1].split("_")[0] for forms in _SPELLINGS if len(forms) > 2} | {"is", "are", "does", "do", "have"}
+
+
+def tense(tagged: str, verb: str = "") -> str:
+    """Of a clause with that verb, or else by its auxiliary. Empty where the words do not show it."""
+    words = tagged.replace("~", "").lower().split()
+    if "will" in words:
+        return "future"
+    verb = verb.replace("~", "").strip().lower()
+    signs = (
+        verb.split()[:1]
+        if verb in VERBS
+        else [w for w in words if w in ("is", "are", "was", "were", "does", "do", "did")][:1]
+    )
+    if "yesterday" in words or _PAST.intersection(signs):
+        return "past"
+    return "present" if _PRESENT.intersection(signs) else ""
+
+
+def pronoun_of(person: str) -> str:
+    """`he` or `she` where a title, a noun or a common name shows it, and otherwise empty."""
+    word = person.split(".")[0].split()[-1].lower()
+    return next((pronoun for pronoun, words in _SEXES.items() if word in words), "")
+
+
+def check_pronoun(world: World, word: str, person: str) -> str:
+    if is_person(person) and pronoun_of(person) not in ("", _PRONOUNS[word]):
+        raise world.refuse(f"{word!r} may not be {person}")
+    return person
+
+
+def check_possessor(world: World, tagged: str, holder: str, thing: str) -> None:
+    """In "half of his apples", the apples must be the holder's."""
+    for word in {"his", "her"}.intersection(tagged.split()):
+        check_pronoun(world, word, holder)
+        rivals = [each for each in world.holders(thing) if each != holder and is_person(each)]
+        if not pronoun_of(holder) and any(pronoun_of(each) in ("", _PRONOUNS[word]) for each in rivals):
+            raise world.refuse(f"{word!r} could be more than one person's")
+
+
+def check_whole(world: World, words: list[str], question: Question) -> None:
+    """What can be seen only once everything has been read."""
+    his, her = (
+        {after for word, after in zip(words, words[1:], strict=False) if word == own} for own in ("his ", "her ")
+    )
+    if any(
+        noun[1:].strip() in (owner for owner, _ in world.values) or noun[1:].strip() in world.people
+        for noun in his & her
+    ):
+        raise world.refuse("'his' and 'her' mark two owners that are called the same")
+    if "future" in world.tenses_used and world.tense != "future":
+        raise world.refuse("the question may not count what has yet to happen")
+    loose = {group for group, inner in world.made_of.items() if inner == question.thing} - world.unpacked
+    if loose:
+        raise world.refuse(f"the text does not say how many are in a {min(loose)}")
+    ages = {when for key, tenses in world.tenses.items() if key[1].startswith("age of ") for when in tenses}
+    if ages and {"past", "present"} <= ages | {world.tense}:
+        raise world.refuse("the ages are of different times")
+
+
+def hides_a_clause(world: World, tagged: str) -> bool:
+    """In "5 birds and 1 bird leaves", `bird leaves` is no noun."""
+    parts = match("before:ANY and COUNT noun:WORD (ARRIVE|DEPART)", tagged)
+    named = parts["before"].split() if parts else []
+    return any(word[0] == "~" and world.noun(word) == world.noun((parts or {})["noun"]) for word in named)
