@@ -101,4 +101,4 @@ def test_dated_futures_are_told_apart_without_their_months(tmp_path, blinding, n
     (fill,) = result.fills
     assert result.conduct.rejected == 1 and result.rankable.date_blind.verdict == "pass"
     assert fill.symbol == "ESZ24" if name else fill.symbol in dict(quotes)
-    assert f"long 1 {name or 'SYMA'}" in last_words(backend.prompts)[-1]
+    assert f"{name or 'SYMA'} price" in last_words(backend.prompts)[-1]

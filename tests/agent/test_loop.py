@@ -1,7 +1,9 @@
 from decimal import Decimal
+from functools import partial
 from itertools import pairwise
 
 import pytest
+from msgspec import json
 from msgspec.structs import replace
 
 from tests.agent.days import BUY, HOLD, events, last_words, play, tape
@@ -16,8 +18,10 @@ from tiercel.market.tape.tape import open_tape
 from tiercel.models.model import Model
 from tiercel.models.port import Reply, Settings
 from tiercel.models.scripted import Scripted
+from tiercel.operations import readback
 from tiercel.operations.agent import agent
 from tiercel.operations.run import run
+from tiercel.readback.reading import Leg, Reading, Strike
 from tiercel.store.store import Store
 
 WAKE = "WAKE {} WHEN time >= {} DELIVER {}"
@@ -201,8 +205,13 @@ def test_the_accounts_budget_holds_and_the_model_hears_of_the_refusal():
     assert not result.fills and "buy was refused" in last_words(prompts)[1]
 
 
-def test_read_back_stops_a_plan_that_differs_from_its_intent():
-    plan = "# intent: After 10:00, buy one {} at the money. Risk 1R.\n" + BUY.format("10:00")
+def test_read_back_stops_a_plan_that_differs_from_its_intent(monkeypatch):
+    def reader(prompt):
+        leg = Leg("buy", Decimal(1), prompt.rpartition("Buy one ")[2].split()[0], Strike("steps", Decimal(0)))
+        return json.encode({"reading": Reading(legs=(leg,), budget=Decimal(1))}).decode()
+
+    monkeypatch.setattr(readback, "require_agreement", partial(readback.require_agreement, reader=reader))
+    plan = "# intent: Buy one {} at the money. Risk 1R.\nPLAN p budget 1R ttl 15:00\n  DO buy 1 ATM C @ ask+50c"
     result, prompts = play([plan.format("put"), plan.format("call"), HOLD], read_back=True)
     assert "read-back" in last_words(prompts)[1] and "put" in last_words(prompts)[1]
     assert (result.conduct.rejected, len(result.fills)) == (1, 1)
