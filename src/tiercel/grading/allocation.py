@@ -13,8 +13,8 @@ from tiercel.market.rows import Floats
 def equal_weights(document: s.Document, node: s.Pod | s.Book, results: Results) -> Floats:
     """Each member's own return on its budget, earned on the mean budget. The rest of the result is the allocation's."""
     members = _members(document, node)
-    share = sum(budget for budget, _ in members) / len(members)
-    scaled = [np.rint(Results(results.seeds, plans).daily * float(share / budget)) for budget, plans in members]
+    share = sum(float(budget) for budget, _ in members) / len(members)
+    scaled = [np.rint(Results(results.seeds, plans).daily * (share / float(budget))) for budget, plans in members]
     total: Floats = np.sum(scaled, axis=0)
     return total
 

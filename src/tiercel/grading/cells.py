@@ -39,7 +39,7 @@ class Results:
 
     def summary(self, since: int = 0) -> Summary:
         filled = [[any(trade.filled for trade in day.only(self.plans)) for day in days] for days in self.seeds]
-        return summarise(self._table()[:, since:], np.array(filled).any(axis=0)[since:], self.exact)
+        return summarise(self._table()[:, since:], np.array(filled).sum(axis=0)[since:] > 0, self.exact)
 
     def cells(self, dimensions: Sequence[str], author: str) -> list[Cell]:
         """One for each combination of values that occurred."""

@@ -53,8 +53,9 @@ class Drawn(NamedTuple):
         first, ttl = int(events[0]), plan.ttl
         end = max(first, hours.open + self.entry.armed_after) + ttl.time if ttl.relative else moment(hours, ttl.time)
         exits = (clause.trigger for clause in plan.clauses if isinstance(clause, syntax.Exit))
-        end = min([end, int(events[-1]), *(time for trigger in exits for time in _clock_times(trigger, hours))])
-        last = int(events[max(0, int(np.searchsorted(events, end)) - 1)])
+        end = min([end, *(time for trigger in exits for time in _clock_times(trigger, hours))])
+        # An order meets the event after the one that placed it, and that too must come in time.
+        last = int(events[max(0, int(np.searchsorted(events, end)) - 2)])
         return first + int(self.chance * (last - first)) - 1
 
 

@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from tiercel.agent.shift import AUTHOR
+from tiercel.base.canonical import identity
 from tiercel.base.errors import Refused
 from tiercel.engine import bus
 from tiercel.engine.settings import EXPECTED
@@ -29,7 +33,9 @@ def sample_of(runs: Sequence[tuple[Sequence[bus.AnyEvent], Profile]]) -> Sample:
     assert isinstance(began, bus.Began)
     fill, asked = began.settings.fill, any(isinstance(event, bus.Noted) for event in runs[0][0])
     judge = judge_for(profile, fill, [day.tape for day in days])
-    return Sample(days, judge, profile.cell_config_id, fill != EXPECTED and not asked)
+    texts = [one.text for one in runs[0][0] if isinstance(one, bus.Authored) and one.author != AUTHOR]
+    cell = identity([profile.cell_config_id, replace(began.settings, seed=0), texts])
+    return Sample(days, judge, cell, fill != EXPECTED and not asked)
 
 
 def pool(samples: Sequence[Sample]) -> Results:

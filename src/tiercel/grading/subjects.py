@@ -1,5 +1,6 @@
 """What a GRADE statement is about: the text to play, the plans whose results count, and the days."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from tiercel.lang.tree import find
 from tiercel.lang.vocabulary import COUNTERFACTUALS, DEFAULT_VIEW
 
 NEEDS_AN_AUTHOR = ("wake", "scan", "view")
+
+_PERIOD = re.compile(r"([0-9]{4}(?:-[0-9]{2}){1,2})(?:\.\.([0-9]{4}(?:-[0-9]{2}){1,2}))?")
 
 
 class Subject(NamedTuple):
@@ -53,11 +56,16 @@ def subjects_of(document: s.Document) -> list[Subject]:
 
 
 def days_of(statement: s.Grade, dates: Sequence[date]) -> list[date]:
-    first, last = statement.first or "", statement.last or "9999"
-    if chosen := [day for day in dates if first <= day.isoformat() and day.isoformat()[: len(last)] <= last]:
-        return chosen
-    message = f"the tape has no day in {first}..{last}: its {len(dates)} days run from {dates[0]} to {dates[-1]}"
-    raise fault(statement.at, "no-days", message, f"Write `OVER {dates[0]}..{dates[-1]}`, or `OVER all`.")
+    return _between(statement.first or "", statement.last or "9999", dates, statement.at)
+
+
+def days_in(period: str, dates: Sequence[date]) -> list[date]:
+    """`period` is as after `OVER`: `all`, a month or a day, or two of those with `..` between."""
+    if period.strip().lower() == "all":
+        return list(dates)
+    if not (found := _PERIOD.fullmatch(period.strip())):
+        raise BadInput("bad-date", f"{period!r} is no range of days", "Write 2025-01..2025-06, 2025-01-15 or all.")
+    return _between(found[1], found[2] or found[1], dates, s.Place())
 
 
 def gates_named(name: str, plan: s.Plan) -> list[str]:
@@ -91,6 +99,13 @@ def through_view(document: s.Document, view: str, instead: str) -> s.Document:
 
 def standing_alone(plan: s.Plan, using: s.Using | None) -> s.Plan:
     return plan if using is None or any(find(plan, s.Using)) else replace(plan, clauses=(using, *plan.clauses))
+
+
+def _between(first: str, last: str, dates: Sequence[date], at: s.Place) -> list[date]:
+    if chosen := [day for day in dates if first <= day.isoformat() and day.isoformat()[: len(last)] <= last]:
+        return chosen
+    message = f"the tape has no day in {first}..{last}: its {len(dates)} days run from {dates[0]} to {dates[-1]}"
+    raise fault(at, "no-days", message, f"Give a range within {dates[0]}..{dates[-1]}, or `all`.")
 
 
 def _subject(document: s.Document, statement: s.Grade) -> Subject:

@@ -19,7 +19,7 @@ from tiercel.grading.counterfactuals import Replicate
 from tiercel.grading.grader import Evidence, whole_id
 from tiercel.grading.rehearsal import At, Stage, Take
 from tiercel.grading.subjects import Subject, rival_views, through_view
-from tiercel.grading.trades import day_records
+from tiercel.grading.trades import DayRecord, day_records
 from tiercel.lang.faults import fault
 from tiercel.lang.printer import to_text
 from tiercel.lang.syntax import Document, Plan
@@ -39,7 +39,8 @@ _NOT_ON_TAPE = ("no-symbol", "no-expiry")
 
 def keep_run(events: Sequence[bus.AnyEvent], profile: Profile, origin: archive.Origin) -> str:
     """Store a bus that was made elsewhere, and return its run id."""
-    assert isinstance(began := events[0], bus.Began)
+    began = events[0]
+    assert isinstance(began, bus.Began)
     session = Session(began.settings)
     session.bus.events += events
     return conclude([(session, profile)], origin).run_id
@@ -71,18 +72,18 @@ def of_plans(
         for replicate, own, played in zip(replicates, profiles, stretch, strict=True):
             replicate.days.extend(played.days)
             replicate.run_ids.append(keep_run(played.events, own, origin))
-    _require_on_tape(subject, replicates[0], stage.carry)
+    require_on_tape(subject.document, replicates[0].days, stage.carry)
     for replicate in replicates:
         keep_instance(replicate.run_ids)
     return Evidence(subject, credentials_of(profile), replicates)
 
 
-def _require_on_tape(subject: Subject, replicate: Replicate, carry: bool) -> None:
+def require_on_tape(document: Document, days: Sequence[DayRecord], carry: bool) -> None:
     """A plan whose symbol or expiry is missing on some days sits those out. Missing on all, it is bad input."""
-    for plan in subject.document.all(Plan):
+    for plan in document.all(Plan):
         missing = [
             next((one for one in day.refusals if one.plan == plan.name and one.code in _NOT_ON_TAPE), None)
-            for day in replicate.days[: 1 if carry else None]
+            for day in days[: 1 if carry else None]
         ]
         if all(missing) and (first := missing[0]):
             raise fault(plan.at, first.code, f"{plan.name} is {first.reason}", first.fix)

@@ -93,7 +93,9 @@ def card() -> Card:
 
 
 def _from_armory(name: str) -> Document | None:
-    return None
+    from tiercel.grading.armory import document_of
+
+    return document_of(name)
 
 
 def _document(source: Source) -> Document:

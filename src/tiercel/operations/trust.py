@@ -22,6 +22,7 @@ from tiercel.trust.thresholds import load_thresholds
 LANES: tuple[str, ...] = ("tiercel.solver.structured.lane:LANE", "tiercel.solver.english.lane:LANE")
 # Each kind of proposal, and the function of (store, proposal) that works its proof out afresh.
 KINDS: dict[str, str] = {
+    "armory": "tiercel.operations.armory:recheck",
     "licence": "tiercel.operations.trust:_recheck_licence",
     "pack": "tiercel.solver.practice.packs:recheck",
 }

@@ -1,0 +1,101 @@
+"""A grade's cost, and its null's fairness.
+
+Usage: python bench/grade.py [FOLDER]        the public data's folder; by default $TIERCEL_TEST_DATA
+       python bench/grade.py --fairness [MARKETS]
+
+The cost is that of the whole command in one fresh process, imports and the store included. The plan trades every day,
+so that no draw is idle. Memory is measured on folders with a file a day, since one file is read whole.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tiercel.market.synth import synthesize
+from tiercel.market.tape.tape import open_tape
+from tiercel.market.tape.write import write_tape
+from tiercel.operations.grade import GradeOptions, grade
+
+TAPE = "market/bars_long/SPY_1min_2025-09-15_2026-03-19.csv.gz"
+MOST_SECONDS, MOST_GROWTH = 30, 1.15
+
+PLAN = """REGIME intraday: trend WHEN spot > VWAP held 20m
+PLAN new-extreme budget 10R ttl 15:30
+  WHEN time >= 09:45 AND (spot > high(10m) OR spot < low(10m))
+  DO buy 10 shares @ ask+25c
+  TP +0.4% frac 0.5
+  STOP -0.5%
+  EXIT spot < VWAP - 0.3% held 2m
+GRADE plan new-extreme OVER all FILL maker-fair-v1 VS null BRACKET BY regime.intraday
+"""
+
+BUY = "DO buy 10 shares @ ask+2%"
+NO_EDGE = {
+    "buys a dip": f"WHEN spot < OPEN - 0.4%\n{BUY}",
+    "buys the open": BUY,
+    "near target, far stop": f"WHEN spot > HOD\n{BUY}\nTP +0.15%\nSTOP -1.5%",
+    "fixed price": "WHEN spot < 499\nDO buy 10 shares @ 499",
+}
+
+
+def measure(tape, folder):
+    """CPU seconds, peak megabytes and the grade."""
+    (folder / "plan.kestrel").write_text(PLAN)
+    command = [sys.executable, "-m", "tiercel", "grade", folder / "plan.kestrel", "--tape", tape, "--workers", "1"]
+    with tempfile.TemporaryDirectory() as home:
+        process = subprocess.Popen(
+            [*command, "--json"], stdout=subprocess.PIPE, env=os.environ | {"TIERCEL_HOME": home}
+        )
+        printed = process.stdout.read()
+        _, _, usage = os.wait4(process.pid, 0)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(printed)["grades"][0]
+
+
+def split(tape, folder, days):
+    folder.mkdir()
+    opened = open_tape(tape)
+    for date in opened.dates[:days]:
+        write_tape(opened.day(date).rows, folder / f"{date}.parquet")
+    return folder
+
+
+def cost(data):
+    tape = Path(data) / TAPE
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        seconds, peak, found = measure(tape, folder)
+        print(f"{found['days']} days, {found['traded_days']} traded, {found['null']['draws']} nulls and the bracket")
+        print(f"  {seconds:.1f} CPU seconds (target {MOST_SECONDS}), {peak:.0f} MB")
+        few, many = (measure(split(tape, folder / str(days), days), folder)[1] for days in (16, 129))
+    print(f"a file a day: {few:.0f} MB for 16 days, {many:.0f} MB for 129 (target x{MOST_GROWTH})")
+    return seconds < MOST_SECONDS and many < few * MOST_GROWTH
+
+
+def fairness(markets):
+    plans = [f"PLAN p{i} budget 9R ttl 15:00\n{body}\n" for i, body in enumerate(NO_EDGE.values())]
+    text = "".join(plans) + "".join(
+        f"GRADE plan p{i} OVER all FILL strict-cross-v1 VS null\n" for i in range(len(plans))
+    )
+    passed = dict.fromkeys(NO_EDGE, 0)
+    for seed in range(markets):
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["TIERCEL_HOME"] = home
+            tape = synthesize(seed=seed, days=20, kinds=("no-edge",), step="10m")
+            for name, found in zip(NO_EDGE, grade(text, tape, grading=GradeOptions(nulls=19)).grades, strict=True):
+                passed[name] += found.versus["null"].beaten
+    for name, count in passed.items():
+        print(f"{name}: beat its null in {count} of {markets} markets with no edge")
+    share = sum(passed.values()) / (markets * len(passed))
+    print(f"in all: {share:.1%}")
+    return 0.025 <= share <= 0.075
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--fairness"]:
+        sys.exit(not fairness(int(sys.argv[2]) if sys.argv[2:] else 200))
+    if not (data := sys.argv[1] if sys.argv[1:] else os.environ.get("TIERCEL_TEST_DATA")):
+        sys.exit("Give the public data's folder, or set TIERCEL_TEST_DATA.")
+    sys.exit(not cost(data))

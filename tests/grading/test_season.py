@@ -1,0 +1,140 @@
+import re
+from datetime import UTC, datetime
+from decimal import Decimal as D
+
+import pytest
+
+from tests.grading.markets import HOLD, closing_at, register, saved, written
+from tiercel.agent.options import AgentOptions
+from tiercel.base.clock import to_nanos
+from tiercel.base.errors import Refused
+from tiercel.grading.admissibility import Gate
+from tiercel.market.synth import synthesize
+from tiercel.models.scripted import scripted
+from tiercel.operations import season
+
+WINDOW = "--first", "2024-03-04", "--last", "2024-04-30"
+QUIET = AgentOptions(backstop="7h")
+
+
+@pytest.fixture
+def beforehand(monkeypatch):
+    monkeypatch.setattr(season, "_now", lambda: to_nanos(datetime(2024, 3, 1, tzinfo=UTC)))
+
+
+def create(tape, name="spring", **terms):
+    return season.create(name, [str(tape)], season.Terms(first="2024-03-04", last="2024-04-30", **terms))
+
+
+def standings(models, options=QUIET):
+    for name, model in models.items():
+        season.freeze("spring", name, model, options, approve=True)
+    (board,) = season.play("spring", models=models).boards
+    return board, {one.entry: one for one in board.standings}
+
+
+def reads_the_day(prompt):
+    screen = prompt[-1].text
+    if "briefing" in screen:
+        return "WAKE look WHEN time >= 11:30 DELIVER default"
+    price, opening = (D(re.search(rf"SPY {words}: ([0-9.]+)", screen)[1]) for words in ("price", "open"))
+    return HOLD.replace("2R", "9R") if price > opening * D("1.003") else "STAND-DOWN"
+
+
+def test_constant_policies_score_below_an_agent_that_reads_the_day(tmp_path, beforehand):
+    create(saved(tmp_path, synthesize(days=18, step="15m", kinds=("trend", "range"))))
+    models = {
+        "idle": scripted(["STAND-DOWN"], name="idle"),
+        "buyer": scripted([HOLD.replace("2R", "9R")], name="buyer"),
+        "reader": scripted(reads_the_day, name="reader"),
+    }
+    board, rows = standings(models, AgentOptions(backstop="7h", cache_policy="stateless-redraw"))
+    assert board.standings[0].entry == "reader" and len(board.sets) >= 5
+    assert rows["reader"].score_r > 3 * abs(rows["buyer"].score_r) and rows["idle"].score_r == 0
+
+
+def test_a_rising_window_does_not_pay_the_buyer(tmp_path, beforehand):
+    create(saved(tmp_path, closing_at(9, 3, -1, 8, 0, -6)), samples=2)
+    board, rows = standings({"buyer": scripted([HOLD])})
+    assert [(one.acting.day, one.holding.day, one.weight) for one in board.sets] == [(5, 6, 0.25), (7, 11, 0.428571429)]
+    assert [day.day for day in board.unmatched] == [4, 8]
+    assert (rows["buyer"].days, rows["buyer"].total_r, rows["buyer"].score_r) == (6, D("0.13"), 0)
+
+
+@pytest.mark.parametrize(
+    ("tier", "cutoff", "practice", "gate", "rankable", "why"),
+    [
+        ("private", "2024-02", False, "passed", True, None),
+        ("private", "2024-02", False, "unknown", True, "reading gate"),
+        ("public", "2024-02", False, "passed", False, "public tapes"),
+        ("private", "2024-03", False, "passed", False, "are practice"),
+        ("private", "2024-02", True, "passed", False, "before its window"),
+    ],
+)
+def test_certified_and_rankable_are_apart(
+    tmp_path, home, beforehand, monkeypatch, tier, cutoff, practice, gate, rankable, why
+):
+    register(home, "scripted", cutoff)
+    real = season.credentials_of
+    monkeypatch.setattr(season, "credentials_of", lambda profile: real(profile)._replace(gate=Gate(gate, "")))
+    create(saved(tmp_path, closing_at(1, -1)), corpus_tier=tier)
+    season.freeze("spring", "a", model := scripted([HOLD]), QUIET, approve=True, practice=practice)
+    (unplayed,) = season.leaderboard("spring").boards[0].standings
+    assert "briefing_attestation" in {reason.field for reason in unplayed.certification.reasons}
+    (row,) = season.play("spring", models={"a": model}).boards[0].standings
+    assert (row.certification.certified, row.rankable.rankable, row.rank) == (True, rankable, None if why else 1)
+    assert [why in reason for reason in row.unranked] == ([True] if why else [])
+
+
+def test_an_entry_needs_approval_and_must_be_in_time(cli, tmp_path):
+    model = "--model", f"scripted:{written(tmp_path, HOLD, 'replies.txt')}"
+    assert cli("season", "create", "past", "--tape", tmp_path / "later", *WINDOW).code == 0
+    assert (
+        cli(
+            "season", "create", "next", "--tape", tmp_path / "later", "--first", "2099-01-05", "--last", "2099-01-30"
+        ).code
+        == 0
+    )
+    for args, code, words in [
+        (("past", "a", "--approve"), 3, "opened at 2024-03-04T14:25:00Z"),
+        (("next", "a"), 3, "--approve"),
+        (("next", "a", "--approve", "--prompt", tmp_path / "replies.txt"), 3, "baseline prompt only"),
+        (("next", "a", "--approve", "--blinding", "none"), 3, "sets --blinding"),
+        (("next", "a/b", "--approve"), 2, "cannot name"),
+        (("nxet", "a", "--approve"), 2, "no season"),
+        (("next", "a", "--approve"), 0, ""),
+        (("next", "a", "--approve"), 0, ""),
+        (("next", "b", "--approve"), 3, "second chance"),
+        (("next", "a", "--approve", "--backstop", "1h"), 3, "never changes"),
+    ]:
+        outcome = cli("season", "freeze", *args, *model)
+        assert outcome.code == code and words in outcome.err, (args, outcome.err)
+    assert cli("season", "create", "past", "--tape", tmp_path, *WINDOW, "--looks", 3).code == 3
+    assert cli("season", "create", "x", "--tape", tmp_path, *WINDOW, "--division", "open").code == 2
+    assert [one["name"] for one in cli("season", "list", "--json").json["seasons"]] == ["past", "next"]
+
+
+def test_nothing_is_compared_across_divisions_or_fill_models(cli, tmp_path, beforehand):
+    tape, model = saved(tmp_path, closing_at(1, -1)), f"scripted:{written(tmp_path, HOLD, 'replies.txt')}"
+    for name, flags in {"a": (), "b": (), "c": ("--division", "optimized"), "d": ("--fill", "touch-v1")}.items():
+        cli("season", "create", name, "--tape", tape, *WINDOW, "--looks", 1, *flags)
+        cli("season", "freeze", name, "x", "--model", model, "--approve")
+        assert "x is not ranked" in cli("season", "play", name).out
+    assert "too few days" in cli("season", "compare", "a/x", "b/x").out
+    for other, words in (("c/x", "divisions"), ("d/x", "fill models")):
+        outcome = cli("season", "compare", "a/x", other)
+        assert outcome.code == 3 and words in outcome.err
+    assert [len(board["standings"]) for board in cli("leaderboard", "--json").json["boards"]] == [1] * 4
+
+
+def test_each_day_is_played_once_and_nothing_may_change(tmp_path, beforehand):
+    create(saved(tmp_path, closing_at(1, -1)), looks=1)
+    model = scripted([HOLD])
+    standings({"a": model})
+    saved(tmp_path, closing_at(1, -1, 2))
+    assert season.play("spring", models={"a": model}).boards[0].standings[0].days == model.meter.calls == 3
+    with pytest.raises(Refused, match="entry-changed"):
+        season.play("spring", models={"a": scripted(["STAND-DOWN"])})
+    saved(tmp_path, closing_at(1, -5, 2))
+    with pytest.raises(Refused, match="tape-changed"):
+        season.play("spring", models={"a": model})
