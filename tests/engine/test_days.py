@@ -154,3 +154,11 @@ def test_the_same_bytes_in_any_zone_locale_or_process(cli, tape, tmp_path):
     elsewhere = subprocess.run([sys.executable, "-m", "tiercel", *args], env=env, capture_output=True, text=True)
     assert elsewhere.stdout == cli(*args).out
     assert "sell" in cli(*args[:-1]).out
+
+
+def test_under_carry_a_position_outlasts_a_day_without_its_symbol_and_a_split_on_it(tape, tmp_path):
+    (actions := tmp_path / "actions.csv").write_text("date,symbol,split\n2024-06-10,AAA,2\n")
+    rows = ["07T15:00:00Z,AAA,100,100", "07T15:00:01Z,AAA,100,100", "07T15:00:01Z,BBB,5,5", "10T15:00:00Z,BBB,5,5"]
+    path = tape(*(f"2024-06-{row}" for row in [*rows, "11T15:00:00Z,AAA,44,44", "11T15:00:01Z,AAA,43,43"]))
+    text = "USING signal AAA exec AAA\n" + HEAD + "DO buy 1 shares @ ask\nSTOP 90"
+    assert fills(tiercel.run(text, path, carry=True, actions=actions)) == ["buy 1 100.00", "sell 2 43.00"]

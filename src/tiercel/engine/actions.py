@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tiercel.base.fixed import round_down, to_decimal, to_fixed
 from tiercel.engine import bus, settlement
+from tiercel.engine.desk import Unsupported
 from tiercel.engine.money import price_text, worth
 from tiercel.engine.plan import LivePlan, Stage
 from tiercel.lang import syntax
@@ -38,7 +39,13 @@ class Restatement:
         best = plan.stop.best if plan.stop and plan.stop.leg else 0
         if self._trades_it:
             self._restate_position()
-        plan.restate(source, self.level(best) if self._trades_it and best else best)
+        elif source == plan.source:
+            return
+        try:
+            plan.restate(source, self.level(best) if self._trades_it and best else best)
+        except Unsupported as lack:
+            plan.refuse(lack)
+            plan.bar(f"its levels could not be restated for {self._reason()}")
 
     def level(self, price: int) -> int:
         return max(1, round((price - self._action.dividend) / self._action.split))

@@ -48,16 +48,12 @@ def worst_loss(
     fee = plan.desk.fee
     paid = plan.holdings.stake - sum(fee(lot.leg.instrument, lot.qty) for lot in surely)
 
-    # The result is straight between strikes, so its least is at one of them or at nought.
+    # The result is concave between strikes and does not fall for ever, so its least is at a strike or at nought.
     def result(spot: int) -> int:
         certain = sum(_gain(lot, spot) for lot in (*held, *surely))
         return paid + certain + sum(min(0, _gain(lot, spot) - fee(lot.leg.instrument, lot.qty)) for lot in maybe)
 
-    strikes = {0, *(lot.leg.instrument.strike for lot in lots)}
-    if len(strikes) > 1:
-        # An order to sell a call starts to lose only above its strike plus its price.
-        strikes.add(max(lot.leg.instrument.strike + lot.price + fee(lot.leg.instrument, 1) for lot in lots) + SCALE)
-    return -min(map(result, strikes))
+    return -min(map(result, {0, *(lot.leg.instrument.strike for lot in lots)}))
 
 
 def _gain(lot: Lot, spot: int) -> int:

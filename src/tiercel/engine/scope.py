@@ -12,6 +12,7 @@ from tiercel.engine.holdings import Holdings
 from tiercel.lang import syntax
 from tiercel.lang.syntax import Unit
 from tiercel.lang.units import unit_of
+from tiercel.lang.vocabulary import SERIES
 from tiercel.market.formula import OPERATIONS, UNKNOWN, Applied, Formula, Named, Ranked, Ranking, series_formula
 
 if TYPE_CHECKING:
@@ -185,7 +186,9 @@ class Scope:
         """A series that can never be known would leave an exit silently dead."""
         listing, carry = self.desk.market.listing, self.desk.settings.carry
         window = args[0] * args[1] if len(args) == 2 else sum(args)
-        if name in ("VWAP", "volume") and symbol not in listing.with_volume:
+        if name not in SERIES and name not in self.desk.units:
+            lack, fix = "it is not registered", "Pass it to `tiercel.run` in `series`."
+        elif name in ("VWAP", "volume") and symbol not in listing.with_volume:
             lack, fix = f"the tape has no volume for {symbol}", "Give a tape with trades or bars, or use sma(n, w)."
         elif name == "spread" and symbol not in listing.with_quotes:
             lack, fix = f"the tape has no quotes for {symbol}", "Give a tape with bids and asks."

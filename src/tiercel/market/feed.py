@@ -49,11 +49,11 @@ class Feed(Market):
         self._clock = self._shift = self._day_open = self._day_close = 0
 
     def begin_day(self, listing: Listing) -> None:
-        self.listing, hours = listing, listing.hours
+        self.listing, hours = listing.after(self.listing) if self._day_close else listing, listing.hours
         self._day_close = self._day_close + max(DAY, hours.close - hours.open) if self._day_close else hours.close
         self._shift = self._day_close - hours.close
         self._day_open = hours.open + self._shift
-        for symbol, instrument in listing.instruments.items():
+        for symbol, instrument in self.listing.instruments.items():
             if instrument.kind != "option":
                 self._trail(symbol).begin_day(float(listing.prior_close.get(symbol, UNKNOWN)))
 

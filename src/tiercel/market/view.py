@@ -12,7 +12,7 @@ from tiercel.market.book import Book, Candle
 from tiercel.market.formula import Formula, series_formula
 from tiercel.market.instrument import Instrument
 from tiercel.market.pricing import Smile, fit_smile
-from tiercel.market.rows import BAR, QUOTE, Day, Hours, Row
+from tiercel.market.rows import QUOTE, Day, Hours, Row
 
 
 class Listing:
@@ -39,9 +39,17 @@ class Listing:
                 return set(rows.symbols) if chosen.any() else set()
             return {rows.symbols[i] for i in np.flatnonzero(np.bincount(rows.symbol[chosen]))}
 
-        daily = len(rows) > 0 and bool(rows.ts[0] >= day.hours.close and rows.kind[0] == BAR)
+        daily = len(rows) > 0 and bool(0 < rows.start[0] <= day.hours.open and rows.ts[0] >= day.hours.close)
         with_volume, with_quotes = symbols(rows.volume > 0), symbols(rows.kind == QUOTE)
         return cls(day.hours, day.instruments, day.prior_close, with_volume, with_quotes, daily)
+
+    def after(self, earlier: "Listing") -> "Listing":
+        """In a sequence of days, a symbol that misses one has not gone."""
+        instruments = {symbol: one for symbol, one in earlier.instruments.items() if one.kind != "option"}
+        with_volume, with_quotes = {*earlier.with_volume, *self.with_volume}, {*earlier.with_quotes, *self.with_quotes}
+        return Listing(
+            self.hours, instruments | {**self.instruments}, self.prior_close, with_volume, with_quotes, self.daily
+        )
 
     @cached_property
     def underlyings(self) -> list[str]:
