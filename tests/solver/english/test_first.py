@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.solver.english.problems import REFUSED, SERVED
+from tests.solver.english.problems import DOUBTFUL, REFUSED, SERVED
 from tiercel.base.errors import Refused
 from tiercel.solver.english import first, oracle
 from tiercel.solver.english.derivation import solve
@@ -37,6 +37,11 @@ def test_a_doubtful_problem_is_refused_with_its_cause(code, text):
     attempt = alone(text)
     assert attempt.answer is None
     assert attempt.refusal.code == code, attempt.refusal
+
+
+@pytest.mark.parametrize("text", DOUBTFUL)
+def test_wording_that_could_mean_something_else_is_refused(text):
+    assert alone(text).refusal.code in ("unreadable", "unused-quantity")
 
 
 def test_a_fact_turns_a_knowledge_refusal_into_an_answer():

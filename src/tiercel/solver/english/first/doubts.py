@@ -1,7 +1,9 @@
 """Wording that fits the grammar, but could mean something else: of time, of persons and of things."""
 
+from itertools import pairwise
+
 from tiercel.solver.english.first.templates import VERBS, match
-from tiercel.solver.english.first.world import World, is_person
+from tiercel.solver.english.first.world import MONEY, World, is_person
 from tiercel.solver.english.problem import Question
 from tiercel.solver.english.vocabulary import WORDS
 
@@ -52,9 +54,7 @@ def check_possessor(world: World, tagged: str, holder: str, thing: str) -> None:
 
 def check_whole(world: World, words: list[str], question: Question) -> None:
     """What can be seen only once everything has been read."""
-    his, her = (
-        {after for word, after in zip(words, words[1:], strict=False) if word == own} for own in ("his ", "her ")
-    )
+    his, her = ({after for word, after in pairwise(words) if word == own} for own in ("his ", "her "))
     if any(
         noun[1:].strip() in (owner for owner, _ in world.values) or noun[1:].strip() in world.people
         for noun in his & her
@@ -65,6 +65,9 @@ def check_whole(world: World, words: list[str], question: Question) -> None:
     loose = {group for group, inner in world.made_of.items() if inner == question.thing} - world.unpacked
     if loose:
         raise world.refuse(f"the text does not say how many are in a {min(loose)}")
+    account = "account", MONEY
+    if world.tenses[account] == {"past"} and not world.has_changed(*account) and "present" in world.tenses_used:
+        raise world.refuse("the text says only what the account had before")
     ages = {when for key, tenses in world.tenses.items() if key[1].startswith("age of ") for when in tenses}
     if ages and {"past", "present"} <= ages | {world.tense}:
         raise world.refuse("the ages are of different times")

@@ -167,6 +167,8 @@ def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expressio
         if quoted:
             raise world.refuse("the price could be for each or for all")
         return None, world.given(parts["price"])
+    if found.thing.split()[-1] in ("call", "put", "option"):
+        raise world.refuse("an option's price could be per share: say 'contracts' and give the multiplier")
     each = price_each(world, found.thing, parts["price"], parts["per"])
     return each, multiply(found.amount, each, *contracts)
 

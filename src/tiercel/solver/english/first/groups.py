@@ -31,12 +31,17 @@ def each_holds(world: World, parts: Parts) -> None:
     " last:[equally|evenly]",
     "passive:(item:AMOUNT IS) (shared|divided|split|packed) even:(equally|evenly) (among|between|into) [THE] count:N"
     " group:NOUN",
+    "passive:(the) known:(NOUN|money) IS (shared|divided|split|packed) even:(equally|evenly) (among|between|into) [THE]"
+    " count:N group:NOUN",
     "count:N group:NOUN (share|shared) passive:(item:AMOUNT) even:(equally|evenly)",
 )
 def _share(world: World, parts: Parts) -> None:
     if not (parts["even"] or parts["equal"] or parts["last"]):
         raise world.refuse("the shares may not be equal")
     owner = "" if parts["passive"] else subject(world, parts["subject"])
+    if parts["known"]:
+        owner = world.only(world.holders(world.noun(parts["known"])), "owner")
+        parts["item"] = f"the {parts['known']}"
     found = phrases.item(world, parts["item"], Setting(holder=owner))
     group = world.noun(parts["group"])
     share = divide(found.amount, world.given(parts["count"], counted=True))

@@ -103,7 +103,11 @@ def _affordable(world: World, parts: Parts) -> Question:
     if lot and world.has("risk"):
         world.traders |= {owner} if owner and is_person(owner) else set()
         trading.check_one_trader(world)
+        if not match("ANY (trade|traded)", parts[""]):
+            trading.check_stop_is_below(world)
         return Question(trading.position(world), world.span, "", True)
+    if lot and not world.has(price_name(thing)):
+        trading.check_one_trader(world)
     money: Expression
     if parts["money"]:
         money = world.given(parts["money"])

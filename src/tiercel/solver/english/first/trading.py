@@ -8,6 +8,7 @@ from tiercel.solver.english.first.world import TWO, Trade, World, add, divide, i
 from tiercel.solver.english.problem import Condition, Expression, Given, Operation
 
 ADJUSTMENTS = ("discount", "tax", "tip")
+_MARKET_TERMS = (QUOTE, "position", "stop_price", "distance", "target", "call_strike", "put_strike")
 
 
 def is_lot(thing: str) -> bool:
@@ -36,6 +37,8 @@ def _only(world: World, buying: bool) -> Trade | None:
 
 def _held_size(world: World) -> Expression | None:
     bought, held = _only(world, True), [key for key in world.stated if key[0] and is_lot(key[1])]
+    if bought and bought.each is None and not is_lot(bought.item.thing):
+        raise world.refuse("the purchase may be no part of the trade")
     if world.has("position") or bought:
         return bought.item.amount if bought and not world.has("position") else world.value("", "position")
     world.traders |= {owner for owner, _ in held if is_person(owner)}
@@ -174,9 +177,16 @@ def _reward_ratio(world: World) -> Expression:
     return divide(Operation("distance", (target, entry(world))), distance(world))
 
 
+def check_stop_is_below(world: World) -> None:
+    start, stop = (_written(world, _term(world, name)) for name in ("entry", "stop_price"))
+    if start and stop and stop > start:
+        raise world.refuse("the stop of a purchase is above its entry")
+
+
 def check_one_trader(world: World) -> None:
     lots = [trade for trade in world.trades if is_lot(trade.item.thing)]
-    if lots and len(lots) < len(world.trades):
+    of_lots = world.says("share") or world.says("contract") or any(map(world.has, _MARKET_TERMS))
+    if of_lots and len(lots) < len(world.trades):
         raise world.refuse("the other purchases may be no part of the trade")
     if len(world.traders | {trade.owner for trade in (world.trades if world.traders else lots)}) > 1:
         raise world.refuse("the facts are of more than one person")
