@@ -51,12 +51,16 @@ class Noted(Event, frozen=True):
 
 
 class Reported(Event, frozen=True):
-    """A broker's word on an order: it filled in part or whole, took its new terms, or is gone."""
+    """A broker's word on an order: it filled in part or whole, took its new terms, is gone, or was rejected.
+
+    A rejected entry is gone too. A rejected closing order stays live, since the position is still to be closed.
+    """
 
     order: str
-    status: Literal["filled", "amended", "gone"]
+    status: Literal["filled", "amended", "gone", "rejected"]
     qty: int = 0
     price: int = 0
+    reason: str = ""
 
 
 class Commanded(Event, frozen=True):
@@ -65,6 +69,17 @@ class Commanded(Event, frozen=True):
     command: Literal["halt", "resume", "flatten"]
     reason: str
 
+
+class Adopted(Event, frozen=True):
+    """The owner hands a plan a position that the account had before. `held` is signed."""
+
+    plan: str
+    symbol: str
+    held: int
+    price: int
+
+
+Input = Authored | Noted | Reported | Commanded | Adopted
 
 # What came of them.
 
@@ -198,7 +213,7 @@ class Closed(Event, frozen=True):
 
 
 AnyEvent = (
-    Began | Opened | Authored | Noted | Reported | Commanded | Armed | Fired | Triggered | Waiting | Disarmed | Refusal
+    Began | Opened | Input | Armed | Fired | Triggered | Waiting | Disarmed | Refusal
     | Placed | Amended | Cancelled | Filled | Adjusted | Settled | Outcome | Tagged | Woke | Halted | Closed
 )  # fmt: skip
 

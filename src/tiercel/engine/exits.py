@@ -9,7 +9,7 @@ from tiercel.engine import bus, risk
 from tiercel.engine.desk import Unsupported
 from tiercel.engine.holdings import Leg, Package
 from tiercel.engine.money import price_text
-from tiercel.engine.orders import Order
+from tiercel.engine.orders import Order, State
 from tiercel.engine.prices import Chase, Limits, Price, Quotes
 from tiercel.engine.program import TakeProfit
 from tiercel.engine.tripwire import Tripwire
@@ -191,11 +191,18 @@ class Exits:
             order = closing.orders.get(leg)
             shares.append((qty - (order.qty if order and order.working else 0), qty, closing))
             free -= qty
+        if plan.desk.brokered and (shrinking := [closing for change, _, closing in shares if change < 0]):
+            # A fill could overtake a smaller size, so nothing takes up the difference until the order is gone.
+            for closing in shrinking:
+                plan.orders.cancel(closing.orders[leg], "less is left for it to close")
+            return
         for _, qty, closing in sorted(shares, key=lambda share: share[0] >= 0):
             self._set(closing, leg, qty)
 
     def _set(self, closing: Closing, leg: Leg, qty: int) -> None:
         orders, order = self._plan.orders, closing.orders.get(leg)
+        if order and order.state is State.CANCELLING:
+            return
         order = order if order and order.working else None
         limit = closing.limits.get(leg)
         takes = limit is None

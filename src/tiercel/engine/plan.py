@@ -55,8 +55,9 @@ class LivePlan(Actor):
         self._repeat_at, self._needs_reset, self._has_filled = NEVER, False, False
 
     def compile(self, source: syntax.Plan) -> None:
-        self.source, self.scope = source, Scope(self.desk, self.using, self.holdings)
-        self.program = Program(source, self.scope, self.holdings)
+        scope = Scope(self.desk, self.using, self.holdings)
+        self.program = Program(source, scope, self.holdings)
+        self.source, self.scope = source, scope
         self.stop = Stop(self, self.program.stops) if self.program.stops else None
         self.listens = self.scope.listens
 
@@ -127,6 +128,10 @@ class LivePlan(Actor):
     def refuse(self, refusal: Unsupported) -> None:
         self.refusal = refusal
         self.desk.emit(bus.Refusal(self.desk.now, self.name, refusal.code, refusal.reason, refusal.fix))
+
+    def rebuff(self) -> None:
+        """A broker ended an entry unasked. As after a refusal, REPEAT waits for WHEN to come true afresh."""
+        self._needs_reset = True
 
     def wait(self, lack: Unsupported) -> None:
         if self.lack is None or self.lack.code != lack.code:

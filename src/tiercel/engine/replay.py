@@ -22,22 +22,30 @@ def reenact(
     days, day = iter(days), None
     closes = [event for event in events if isinstance(event, bus.Closed)]
     for event in events:
-        if isinstance(event, bus.Authored | bus.Noted | bus.Reported | bus.Commanded):
-            while session.advance(event.ts):
-                pass
         match event:
             case bus.Opened():
                 previous, day = day, next(days, None)
                 if day is None or day.hours.date != event.date:
                     raise BadInput("wrong-tape", f"the tape does not have {event.date}", "Give the tape that was run.")
                 session.open(day, actions_since(actions, previous, day))
-            case bus.Authored():
-                session.arm(parse(event.text), event.author)
-            case bus.Noted():
-                session.note(event.kind, event.text)
-            case bus.Reported():
-                session.report(event)
-            case bus.Commanded():
-                session.command(event)
             case bus.Closed():
                 session.close(last=event is closes[-1])
+            case _ if isinstance(event, bus.Input):
+                while session.advance(event.ts):
+                    pass
+                give(session, event)
+
+
+def give(session: Session, event: bus.Input) -> None:
+    """One recorded input, at the session's clock."""
+    match event:
+        case bus.Authored():
+            session.arm(parse(event.text), event.author)
+        case bus.Noted():
+            session.note(event.kind, event.text)
+        case bus.Reported():
+            session.report(event)
+        case bus.Commanded():
+            session.command(event)
+        case bus.Adopted():
+            session.adopt(event)

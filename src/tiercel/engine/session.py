@@ -11,12 +11,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from tiercel.base.clock import MINUTE, NEVER
-from tiercel.engine import bus, settlement
+from tiercel.engine import bus, outside, settlement
 from tiercel.engine.account import Account, snapshot
 from tiercel.engine.actions import Restatement
 from tiercel.engine.desk import Desk
-from tiercel.engine.orders import State
-from tiercel.engine.plan import Stage
+from tiercel.engine.orders import Order
 from tiercel.engine.roster import Roster
 from tiercel.engine.scanner import Scanner
 from tiercel.engine.sentry import Sentry
@@ -75,6 +74,11 @@ class Session:
         """On a live feed, when a timer next needs an event, even a heartbeat."""
         return self._wires.deadline if isinstance(self._wires, Sentry) else NEVER
 
+    @property
+    def orders(self) -> list[Order]:
+        """Those that are working or being cancelled, for a broker to carry out."""
+        return [order for plan in self._desk.plans for order in plan.orders.live]
+
     def account(self) -> Account:
         return snapshot(self._desk, self._roster)
 
@@ -119,28 +123,15 @@ class Session:
 
     def report(self, report: bus.Reported) -> None:
         """Take a broker's word on an order. The plan answers at the next event."""
-        plan, order = next(
-            (plan, order) for plan in self._desk.plans for order in plan.orders.live if order.id == report.order
-        )
-        self._desk.emit(report)
-        if report.status == "filled":
-            plan.fill(order, report.qty, report.price, report.ts)
-        elif report.status == "amended":
-            order.standing = None
-        else:
-            plan.orders.move(order, State.CANCELLED)
-            plan.exits.stale = True
+        outside.report(self._desk, report)
         self._trip_all()
 
     def command(self, command: bus.Commanded) -> None:
-        self._desk.emit(command)
-        self._desk.frozen = None if command.command == "resume" else command.reason
-        for plan in self._desk.plans if command.command != "resume" else ():
-            plan.entries.cancel(command.reason)
-            if command.command == "flatten":
-                plan.bar(command.reason)
-                if plan.stage is Stage.FIRED:
-                    plan.close_out("exit", command.reason)
+        outside.command(self._desk, command)
+        self._trip_all()
+
+    def adopt(self, adopted: bus.Adopted) -> None:
+        outside.adopt(self._desk, adopted)
         self._trip_all()
 
     def feed(self, rows: list[Row]) -> list[bus.Woke]:

@@ -1,0 +1,126 @@
+"""`tiercel paper`."""
+
+from pathlib import Path
+from threading import Thread
+from typing import Annotated, get_args
+
+import typer
+from msgspec.structs import replace
+
+from tiercel.agent.options import AgentOptions
+from tiercel.faces.cli import paper_view
+from tiercel.faces.cli.agent import AgentFlags
+from tiercel.faces.cli.blotter import show_result
+from tiercel.faces.cli.language import source
+from tiercel.faces.cli.output import AsJson, emit, note
+from tiercel.faces.cli.run_options import AuthorOption, GivenOptions, RunFlags
+from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
+from tiercel.operations import paper as operation
+from tiercel.operations.paper_authors import Client
+from tiercel.operations.paper_day import PaperDay, PaperResult
+from tiercel.operations.paper_options import PaperOptions
+
+# A client cannot be waited for as a model can, so its rehearsal runs by the clock.
+_CLIENT_SPEED = 60.0
+
+PaperFlags = Annotated[
+    PaperOptions,
+    Flags(
+        broker=typer.Option(help="Send the orders to Alpaca's paper account. Without it, fills are simulated."),
+        replay=typer.Option(metavar="TAPE", help="Rehearse with no account: a stand-in for Alpaca plays this tape."),
+        day=typer.Option(metavar="DATE", help="Which day of the tape to rehearse. By default, the last."),
+        speed=typer.Option(metavar="N", help="Rehearse at N times real time. By default, as fast as it can."),
+        pod=typer.Option(metavar="NAME", help="One process trades a pod. By default the file's first POD, or main."),
+        confirm=typer.Option("--confirm", help="Hold each new plan for your yes."),
+        adopt=typer.Option(metavar="PLAN=SYMBOL", help="Let a plan manage the exits of a position that you have."),
+        feed=typer.Option(help="iex is free, with indicative option quotes; sip comes with OPRA."),
+        strikes=typer.Option(metavar="N", help="Strikes to watch on each side of spot."),
+        stale=typer.Option(metavar="DURATION", help="Halt new risk when the feed is this old. By default, 30s."),
+        peg_interval=typer.Option(metavar="DURATION", help="The least time between a peg's moves. At a broker, 2s."),
+        waive_gate=typer.Option(metavar="REASON", help="Let a model that has not passed the reading gate send orders."),
+        read_back=typer.Option(help="Arm a model's plan only if it agrees with its intent in English."),
+    ),
+]
+
+
+def _without(flags: object, *names: str) -> Flags:
+    return Flags(**{name: option for name, option in get_args(flags)[1].options.items() if name not in names})
+
+
+_RunFlags = Annotated[GivenOptions, _without(RunFlags, "carry", "actions")]
+_AgentFlags = Annotated[AgentOptions, _without(AgentFlags, "clock", "read_back", "standing", "corpus_tier")]
+
+
+@expand
+def paper(
+    options: PaperFlags,
+    run_options: _RunFlags,
+    agent_options: _AgentFlags,
+    tape_options: TapeFlags,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="Your plans, pods and wakes.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="A model that trades beside them.")] = None,
+    mcp: Annotated[bool, typer.Option("--mcp", help="Serve the day to an MCP client on stdio.")] = False,
+    kill: Annotated[bool, typer.Option("--kill", help="Cancel and flatten whatever is being traded.")] = False,
+    tell: Annotated[
+        str | None, typer.Option(metavar="WORD", help="To a day under way: yes, no, halt, resume, kill or stop.")
+    ] = None,
+    author: AuthorOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Trade one day on Alpaca's live feed with paper money. After a crash, run the same command again."""
+    if word := "kill" if kill else tell:
+        return _tell(word, options, as_json)
+    if mcp and options.replay and options.speed is None:
+        options = replace(options, speed=_CLIENT_SPEED)
+    plans = None if file is None else source(file)
+    request = operation.Request(
+        plans, options, run_options.parsed(), tape_options, author, model, agent_options, mcp, face="cli"
+    )
+    with operation.open_day(request) as day, paper_view.kill_switch(day):
+        day.start()
+        if isinstance(day.author, Client):
+            return _serve(day, day.author, rehearsal=bool(options.replay))
+        paper_view.listen(day)
+        paper_view.watch(day)
+        return emit(day.result(), as_json, _show)
+
+
+def _tell(word: str, options: PaperOptions, as_json: bool) -> None:
+    told = operation.tell(word, options.pod)
+    crashed = operation.unfinished(options.pod) if word in ("kill", "stop") else []
+    if not (told.pods or crashed):
+        raise operation.nothing_running(options.pod)
+    for pod in crashed:
+        with operation.take_up(pod, options) as day, paper_view.kill_switch(day):
+            day.tell(word)
+            day.start()
+            paper_view.log(day)
+            _note_end(day.result())
+    told = replace(told, pods=[*told.pods, *crashed])
+    emit(told, as_json, lambda told: print(f"Said `{told.word}` to {', '.join(told.pods)}."))
+
+
+def _serve(day: PaperDay, client: Client, rehearsal: bool) -> None:
+    """Standard output is the client's. When it leaves, a live day's plans work on."""
+    from tiercel.faces.mcp.server import serve_stdio
+    from tiercel.operations.remote.live import LiveDay
+    from tiercel.operations.remote.toolsets import live_toolset
+
+    (logger := Thread(target=paper_view.log, args=(day,), name="log", daemon=True)).start()
+    live = LiveDay(client.between_ticks, lambda: day.result() if day.wait(0) else None, admit=client.admit)
+    serve_stdio(live_toolset(live))
+    if rehearsal:
+        day.tell("stop")
+    logger.join()
+    _note_end(day.result())
+
+
+def _note_end(result: PaperResult) -> None:
+    for line in (f"The day is stored as run {result.run_id[:12]}.", *result.notes):
+        note(line)
+
+
+def _show(result: PaperResult) -> None:
+    show_result(result)
+    if result.tape:
+        print(f"The feed is recorded in {' and '.join(result.tape)}.")

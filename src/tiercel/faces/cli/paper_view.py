@@ -1,0 +1,97 @@
+"""The terminal while a paper day runs: the screen, the latest events, and the owner's keys."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Thread, current_thread, main_thread
+
+from tiercel.brokers.live import WORDS
+from tiercel.faces.cli.output import note
+from tiercel.operations.paper_day import PaperDay
+
+_REFRESH_SECONDS, _LINES = 0.5, 12
+_SHORT = {"y": "yes", "n": "no"}
+_KEYS = "Type halt, resume, kill or stop, and Enter. Ctrl-C is kill: it cancels and flattens."
+
+
+def watch(day: PaperDay) -> None:
+    """Until the day is over. Without a terminal, events are written as lines."""
+    if sys.stderr.isatty():
+        _draw(day)
+    else:
+        log(day)
+
+
+def log(day: PaperDay) -> None:
+    asked, over = None, False
+    while not over:
+        over = day.wait(0.1)
+        # The day must go on even if nobody reads about it.
+        with suppress(OSError):
+            for line in day.news():
+                note(_printable(line))
+            if (held := day.held()) and held is not asked:
+                note(_question(asked := held))
+
+
+def listen(day: PaperDay) -> None:
+    """Pass on what the owner types."""
+
+    def read() -> None:
+        # Unbuffered, since a thread left waiting in a buffered read can upset the interpreter's exit.
+        with suppress(OSError, ValueError, AttributeError), open(os.dup(sys.stdin.fileno()), "rb", 0) as keys:
+            for line in keys:
+                typed = line.decode(errors="replace").strip().lower()
+                if (word := _SHORT.get(typed, typed)) in WORDS:
+                    day.tell(word)
+        day.unattend()
+
+    Thread(target=read, name="keys", daemon=True).start()
+
+
+@contextmanager
+def kill_switch(day: PaperDay) -> Iterator[None]:
+    """The first signal cancels and flattens, the second gives up flattening, and the third leaves at once."""
+    words = ["kill", "stop"]
+
+    def throw(*_: object) -> None:
+        if not words:
+            raise KeyboardInterrupt
+        day.tell(words.pop(0))
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if current_thread() is main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = {number: signal.signal(number, throw) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _draw(day: PaperDay) -> None:
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    lines: deque[str] = deque(maxlen=_LINES)
+    console = Console(stderr=True)
+    with suppress(OSError), Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+        while not day.wait(_REFRESH_SECONDS):
+            lines += day.news()
+            # A short terminal loses the end, so the question comes first.
+            parts = _question(held) if (held := day.held()) else _KEYS, day.screen(), "\n".join(reversed(lines))
+            live.update(Text(_printable("\n\n".join(parts))), refresh=True)
+    day.wait()
+
+
+def _question(held: str) -> str:
+    return _printable(f"Arm this? Type yes or no, or run `tiercel paper --tell yes`.\n{held.rstrip()}")
+
+
+def _printable(text: str) -> str:
+    """A model's or a broker's words must not steer the terminal."""
+    return "".join(one if one == "\n" or one.isprintable() else " " for one in text)

@@ -1,0 +1,148 @@
+"""Trade one day on a live feed, with paper money."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tiercel.agent.admission import NOTHING
+from tiercel.agent.bounds import check_containing
+from tiercel.agent.identity import agent_profile
+from tiercel.agent.options import AgentOptions
+from tiercel.base.errors import BadInput, Refused
+from tiercel.brokers import control
+from tiercel.brokers.beginning import Brief, read_adoptions
+from tiercel.brokers.live import WORDS, LiveRun
+from tiercel.brokers.port import Inbox
+from tiercel.brokers.venue import Venue
+from tiercel.engine.settings import Settings
+from tiercel.lang.syntax import Document, Pod
+from tiercel.market.tape.options import TapeOptions
+from tiercel.models.model import Model
+from tiercel.operations import language
+from tiercel.operations.agent import Trader
+from tiercel.operations.paper_authors import Agent, Client, pass_gate
+from tiercel.operations.paper_day import PaperDay, PaperResult
+from tiercel.operations.paper_options import PaperOptions
+from tiercel.operations.readback import require_agreement
+from tiercel.operations.run_options import RunOptions
+from tiercel.record.authors import Author, profile_of_run
+from tiercel.record.profile import Profile
+
+
+@dataclass(frozen=True)
+class Request:
+    """`plans` is the owner's text. Beside it there may be a `model`, or an `mcp` client."""
+
+    plans: language.Source | None = None
+    options: PaperOptions = field(default_factory=PaperOptions)
+    run_options: RunOptions = field(default_factory=RunOptions)
+    tape_options: TapeOptions = field(default_factory=TapeOptions)
+    author: Author = None
+    model: str | Model | None = None
+    agent_options: AgentOptions = field(default_factory=AgentOptions)
+    mcp: bool = False
+    face: str = "sdk"
+
+
+class Told(Struct, frozen=True):
+    word: str
+    pods: list[str]
+
+
+def paper(request: Request, venue: Venue | None = None) -> PaperResult:
+    with open_day(request, venue) as day:
+        day.start()
+        return day.result()
+
+
+@contextmanager
+def open_day(request: Request, venue: Venue | None = None) -> Iterator[PaperDay]:
+    """All bad input is found, and every gate passed, before anything is connected. The day is yet to be started."""
+    options, settings = request.options, request.options.settings(request.run_options)
+    document = _document(request)
+    trader = _trader(request, document) if request.model else None
+    profile = trader.profile if trader else profile_of_run(request.author, request.face, settings.seed)
+    waiver = pass_gate(profile, options.waive_gate) if options.broker and profile.author == "model" else None
+    if profile.author == "model" and options.read_back and not (trader or request.mcp):
+        require_agreement(document, r_usd=settings.r_usd)
+    pod = options.pod or next((one.name for one in document.all(Pod)), "main")
+    with _connected(request, _brief(request, document, settings, profile, pod), venue) as (day, run, inbox):
+        if waiver:
+            run.session.note("waiver", waiver)
+        if trader:
+            day.author = Agent(run, inbox, trader)
+        elif request.mcp:
+            day.author = client = Client(
+                run, inbox, replace(request.agent_options.rules(), read_back=options.read_back)
+            )
+            client.waiver = options.waive_gate
+        run.patient = request.mcp or not options.speed
+        yield day
+
+
+def tell(word: str, pod: str | None = None) -> Told:
+    """Speak to the processes that are trading. With none, `pods` is empty."""
+    if word not in WORDS:
+        raise BadInput("bad-setting", f"a live day does not know the word {word!r}", f"Use {', '.join(WORDS)}.")
+    return Told(word, control.tell(word, pod))
+
+
+def unfinished(pod: str | None = None) -> list[str]:
+    """The pods whose days were left by a crash."""
+    return sorted({folder.name for folder in control.abandoned(pod) if folder.parent.name != "rehearsal"})
+
+
+@contextmanager
+def take_up(pod: str, options: PaperOptions, venue: Venue | None = None) -> Iterator[PaperDay]:
+    """An unfinished day as its journal has it, halted, for the owner to end."""
+    request = Request(options=options)
+    with _connected(request, _brief(request, None, Settings(), Profile(), pod), venue) as (day, run, _):
+        run.guard.obey("halt")
+        yield day
+
+
+def nothing_running(pod: str | None) -> Refused:
+    where = f" pod `{pod}`" if pod else ""
+    return Refused("nothing-running", f"no process is trading{where}", "Check TIERCEL_HOME and --pod.")
+
+
+def _document(request: Request) -> Document:
+    others = bool(request.model) + request.mcp
+    if others > 1 or (request.author and others):
+        raise BadInput("usage", "--model, --mcp and --author each say who writes the plans", "Give one of them.")
+    if request.plans is None and not others:
+        raise BadInput("usage", "there is nothing to trade", "Give a file of plans, --model or --mcp.")
+    document = NOTHING if request.plans is None else language.load(request.plans, risk=request.run_options.risk)
+    if others:
+        check_containing(document)
+    return document
+
+
+def _trader(request: Request, document: Document) -> Trader:
+    assert request.model
+    options = replace(request.agent_options, read_back=request.options.read_back)
+    trader = Trader(request.model, options, request.run_options, request.face)
+    profile = agent_profile(trader.model, options, trader.prompt, document)
+    trader.profile = replace(profile, face=request.face, fill_seed=request.run_options.seed)
+    return trader
+
+
+def _brief(request: Request, document: Document | None, settings: Settings, profile: Profile, pod: str) -> Brief:
+    options, adoptions = request.options, read_adoptions(request.options.adopt or ())
+    symbols = [*filter(None, [request.tape_options.symbol]), *adoptions.values()]
+    return Brief(document, settings, profile, pod, options.confirm, adoptions, symbols, options.feed, options.strikes)
+
+
+@contextmanager
+def _connected(request: Request, brief: Brief, venue: Venue | None) -> Iterator[tuple[PaperDay, LiveRun, Inbox]]:
+    from tiercel.brokers.opening import opened  # needs the `broker` extra
+
+    inbox = Inbox()
+    with (
+        nullcontext((venue, [])) if venue else request.options.venue(request.tape_options) as (place, notes),
+        opened(place, brief, inbox) as (run, journal),
+    ):
+        yield PaperDay(run, journal, inbox, notes), run, inbox
