@@ -6,11 +6,13 @@ from itertools import groupby
 import pytest
 
 from tests.engine import generate
-from tests.engine.markets import bar, day_of, fixed
+from tests.engine.markets import bar, day_of, drive, fixed, quote
 from tiercel.base.clock import MINUTE, SECOND
+from tiercel.engine.settings import Settings
 from tiercel.market.columns import Columns, Replay
 from tiercel.market.feed import Feed
 from tiercel.market.view import Listing
+from tiercel.operations.language import load
 
 BARS = [bar(0, 10, 12, 9, 11, 100), bar(1, 11, 14, 10, 12, 300), bar(2, 12, 13, 8, 9, 100), bar(3, 9, 16, 9, 14, 500)]
 
@@ -71,3 +73,14 @@ def test_columns_equal_streams_at_every_event(kind):
             assert repr(replay.book("XYZ")) == repr(feed.book("XYZ"))
             assert {s: replay.read("XYZ", *s) for s in SERIES} == {s: feed.read("XYZ", *s) for s in SERIES}
         assert replay.candles("XYZ", 5 * MINUTE) == feed.candles("XYZ", 5 * MINUTE)
+
+
+def test_a_long_day_worked_in_pieces_gives_the_same_highs_and_the_same_run():
+    rng, price, rows = random.Random(1), 100, []
+    for i in range(70_003):
+        price += rng.choice([-0.01, 0.01])
+        rows.append(quote(i / 4 + rng.random() / 5, price, price + 0.02))
+    day = day_of(rows)
+    plans = load("PLAN p budget 9R ttl 15:55 WHEN spot > high(2m) DO buy 1 shares @ ask TP +40c STOP -40c REPEAT")
+    scanned, fed = (drive(plans, day, Settings(), how).bus.events for how in ("scan", "feed"))
+    assert scanned == fed and len(scanned) > 50

@@ -11,12 +11,12 @@ from tiercel.market.columns import Columns, Replay
 
 
 class Envelope:
-    """The lows and highs of a column over spans of 1, 2, 4... so that a search skips whatever is quiet."""
+    """The lows and highs of a column over spans of 1, 8, 64... so that a search skips whatever is quiet."""
 
     def __init__(self, lows: np.ndarray, highs: np.ndarray) -> None:
         self._levels = [(lows.data, highs.data, len(lows))]
         while len(lows) > 1:
-            lows, highs = _halve(np.minimum, lows), _halve(np.maximum, highs)
+            lows, highs = _eighths(np.minimum, lows), _eighths(np.maximum, highs)
             self._levels.append((lows.data, highs.data, len(lows)))
 
     def first_outside(self, place: int, low: float, high: float) -> int | None:
@@ -25,23 +25,28 @@ class Envelope:
         while place < length:
             if low <= lows[place] and highs[place] <= high:
                 place += 1
-                if place & 1 or level == top:
+                if place & 7 or level == top:
                     continue
-                level, place = level + 1, place >> 1
+                level, place = level + 1, place >> 3
             elif level:
-                level, place = level - 1, place << 1
+                level, place = level - 1, place << 3
             else:
                 return place
             lows, highs, length = levels[level]
         return None
 
 
-def _halve(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
-    pairs = len(values) // 2
-    halved = np.empty(len(values) - pairs, values.dtype)
-    halved[-1] = values[-1]
-    extreme(values[: 2 * pairs : 2], values[1::2], out=halved[:pairs])
-    return halved
+def _eighths(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
+    """The extreme of each eight values, worked in pieces that stay in the processor's cache."""
+    pieces = []
+    for first in range(0, len(values), 2**16):
+        piece = values[first : first + 2**16]
+        if spare := -len(piece) % 8:
+            piece = np.append(piece, [piece[-1]] * spare)
+        for _ in range(3):
+            piece = extreme(piece[::2], piece[1::2])
+        pieces.append(piece)
+    return np.concatenate(pieces)
 
 
 # Envelopes live as long as their day's columns, and serve every run over that day.

@@ -80,22 +80,23 @@ class SeriesColumns:
         return np.where(self._events >= ends, self._as_of(so_far), UNKNOWN)
 
     def _rolling(self, values: Floats, extreme: np.ufunc, width: int) -> Floats:
-        """Any window is the union of two spans whose length is a power of two, and those are made by doubling."""
         ts, events = self._prints.ts, self._events
         result = np.full(len(events), UNKNOWN)
         known = int(np.searchsorted(events, int(ts[0]) + width))
-        if known == len(events):
-            return result
-        end = np.arange(known, len(events)) if self._every_event else np.searchsorted(ts, events[known:])
-        begin = np.searchsorted(ts, events[known:] - width)
-        lengths, found = end - begin, self._prints.spot[end - 1]
-        span, shortest, longest = 1, int(lengths.min()), int(lengths.max())
-        while span <= longest:
-            if 2 * span > shortest:
-                these = np.flatnonzero((lengths >= span) & (lengths < 2 * span))
-                found[these] = extreme(values[begin[these]], values[end[these] - span])
-            values, span = extreme(values[:-span], values[span:]), 2 * span
-        result[known:] = found
+        # Pieces stay in the processor's cache, unless a window is longer than that.
+        piece = max(2**14, 4 * known)
+        for first in range(known, len(events), piece):
+            now = events[first : first + piece]
+            start, stop = np.searchsorted(ts, [now[0] - width, now[-1]])
+            begin = np.searchsorted(ts[start:stop], now - width)
+            end = (
+                np.arange(first - start, stop - start + 1)
+                if self._every_event
+                else np.searchsorted(ts[start:stop], now)
+            )
+            found = result[first : first + piece]
+            found[:] = self._prints.spot[end + (start - 1)]
+            _fill_extremes(found, values[start:stop], extreme, begin, end)
         return result
 
     def _listed(self) -> list[Print]:
@@ -104,3 +105,16 @@ class SeriesColumns:
         columns = (*bars, prints.side("bid"), prints.side("ask"), *prints.traded)
         day = self._prior_close, self._hours.open, self._hours.close
         return [Print._make((*fields, *day)) for fields in zip(*(of.tolist() for of in columns), strict=True)]
+
+
+def _fill_extremes(found: Floats, values: Floats, extreme: np.ufunc, begin: Ints, end: Ints) -> None:
+    """Any window is the union of two spans whose length is a power of two, and those are made by doubling."""
+    lengths = end - begin
+    span, shortest, longest = 1, int(lengths.min()), int(lengths.max())
+    while span <= longest:
+        if span <= shortest and longest < 2 * span:
+            extreme(values[begin], values[end - span], out=found)
+        elif 2 * span > shortest:
+            these = np.flatnonzero((lengths >= span) & (lengths < 2 * span))
+            found[these] = extreme(values[begin[these]], values[end[these] - span])
+        values, span = extreme(values[:-span], values[span:]), 2 * span

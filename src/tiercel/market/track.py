@@ -81,7 +81,8 @@ class Prints:
 
     def __init__(self, track: Track) -> None:
         self._track, rows = track, track.rows
-        mid = _carry((rows.bid + rows.ask) >> 1, track._both)
+        mid = rows.bid + rows.ask
+        mid = _carry(np.right_shift(mid, 1, out=mid), track._both)
         self._last = _carry(rows.close, track._trade)
         spot = mid if track._both is None else np.where(mid > 0, mid, self._last)
         kept = np.append(rows.ts[1:] != rows.ts[:-1], True) & (spot > 0)
