@@ -40,8 +40,8 @@ def toolset(tape=None, face="http", run=None, **offer):
 class Caller:
     """`caller.arm(day=..., text=...)` posts to the guarded API, and returns the reply or the error."""
 
-    def __init__(self, tools, address=None):
-        self.http = TestClient(Guard(api(tools), address or Address()), base_url="http://127.0.0.1:8765")
+    def __init__(self, tools, address=None, pages=False):
+        self.http = TestClient(Guard(api(tools, pages), address or Address()), base_url="http://127.0.0.1:8765")
         self.replies = []
 
     def __getattr__(self, name):

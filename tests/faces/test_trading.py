@@ -204,6 +204,7 @@ def test_a_stored_day_replays_without_its_client(caller, cli):
     assert cli("runs", "verify", result["run_id"]).code == 0
 
 
+@pytest.mark.slow
 def test_an_outside_agent_sits_the_reading_gate(caller):
     first = caller.start_sitting(model="outsider")
     answers = ["0"] * len(first["questions"])

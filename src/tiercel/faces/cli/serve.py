@@ -1,6 +1,9 @@
 """`tiercel serve`."""
 
 import sys
+from typing import Annotated
+
+import typer
 
 from tiercel.faces.cli.output import AsJson, emit
 from tiercel.faces.cli.run_options import RunFlags
@@ -11,6 +14,11 @@ from tiercel.faces.listener import listen
 from tiercel.operations.remote.terms import Terms
 from tiercel.operations.remote.toolsets import open_toolset
 
+Pages = Annotated[
+    bool | None,
+    typer.Option("--pages/--no-pages", help="Show stored runs. By default yes, unless --tape days are being traded."),
+]
+
 
 @expand
 def serve(
@@ -18,18 +26,22 @@ def serve(
     run_options: RunFlags,
     tape_options: TapeFlags,
     listening: ListeningFlags,
+    pages: Pages = None,
     as_json: AsJson = False,
 ) -> None:
     """Serve the HTTP API and the pages of stored runs. Whatever these flags set, no caller can change."""
     address = listening.address()
-    toolset = open_toolset(Terms(offer, run_options.parsed(), tape_options), "http")
+    terms = Terms(offer, run_options.parsed(), tape_options)
+    toolset, shown = open_toolset(terms, "http"), not terms.hides_days if pages is None else pages
 
     def announce(url: str) -> None:
-        emit({"url": url, "toolset": toolset.name}, as_json, _show)
+        emit({"url": url, "toolset": toolset.name, "pages": shown}, as_json, _show)
         sys.stdout.flush()
 
-    listen(api(toolset), address, announce)
+    listen(api(toolset, shown), address, announce)
 
 
-def _show(serving: dict[str, str]) -> None:
+def _show(serving: dict[str, object]) -> None:
     print("Serving the {toolset} tools at {url}/v1/, as {url}/openapi.json describes.".format_map(serving))
+    if serving["pages"]:
+        print(f"Stored runs are at {serving['url']}/")

@@ -12,14 +12,16 @@ from starlette.exceptions import HTTPException
 from tiercel.base.canonical import plain
 from tiercel.base.errors import BadInput, TiercelError
 from tiercel.faces.http.openapi import STATUSES, document, path_of
+from tiercel.faces.http.pages import add_pages
 from tiercel.operations.remote.tools import Toolset
 
 
-def api(toolset: Toolset) -> FastAPI:
+def api(toolset: Toolset, pages: bool = False) -> FastAPI:
     """Unguarded: `listener.listen` adds the guard. FastAPI's own docs pages are off, since they load outside code."""
     app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=False)
     for name in toolset.tools:
         app.add_api_route(path_of(name), _endpoint(toolset, name), methods=["POST"])
+    add_pages(app, toolset, pages)
     app.add_exception_handler(TiercelError, _failed)
     app.add_exception_handler(HTTPException, _misrouted)
     app.openapi = cache(lambda: document(toolset))  # type: ignore[method-assign]
@@ -36,7 +38,8 @@ def _endpoint(toolset: Toolset, name: str) -> Callable[[Request], Awaitable[Resp
 
 
 def _failed(request: Request, error: Any) -> Response:
-    return _json(error.as_dict(), STATUSES.get(type(error), 500))
+    missing = request.method == "GET" and error.code == "no-such-run"
+    return _json(error.as_dict(), 404 if missing else STATUSES.get(type(error), 500))
 
 
 def _misrouted(request: Request, error: Any) -> Response:

@@ -12,15 +12,19 @@ from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import expand
 from tiercel.operations import frame as framing
 from tiercel.operations import grade as grading
-from tiercel.operations import language, trust
+from tiercel.operations import language, season, trust
 from tiercel.operations import readback as reading_back
 from tiercel.operations.remote import requests
 from tiercel.operations.remote.folders import Folders
 from tiercel.operations.remote.terms import Terms
 from tiercel.operations.results import RunResult
 from tiercel.operations.run import replay
+from tiercel.operations.runs import list_runs, show_run
 from tiercel.operations.tape import TapeInfo, tape_info
 from tiercel.percept.view import DEFAULT_VIEW
+from tiercel.record.result import Listed, ShownRun
+
+_PAGE = 20
 
 
 class Sound(Struct, frozen=True):
@@ -36,6 +40,14 @@ class Screen(Struct, frozen=True):
     tokens: int
     tokenizer: str
     notes: list[str]
+
+
+class Stored(Struct, frozen=True):
+    """A page of the list of `total` runs; or, when one was named, that `run`."""
+
+    total: int
+    runs: list[Listed]
+    run: ShownRun | None
 
 
 class _Tape(NamedTuple):
@@ -98,6 +110,18 @@ class Research:
             document, tape.sources, self._terms.run, tape.options, author=author, face=self._face, files=False
         )
         return replace(result, notes=[*tape.labels, *result.notes])
+
+    def runs(self, request: requests.Runs) -> Stored:
+        """List stored runs, newest first, twenty at a time. With `run_id`, show that one; `skip` then skips fills."""
+        if request.run_id is None:
+            listed = list_runs(request.skip + _PAGE)
+            return Stored(listed.total, listed.runs[request.skip :], None)
+        shown = show_run(request.run_id)
+        return Stored(1, [], replace(shown, fills=shown.fills[request.skip :]))
+
+    def leaderboard(self, request: requests.Leaderboard) -> season.Boards:
+        """The standings of a season, or of each."""
+        return season.leaderboard(request.season)
 
     def readback(self, request: requests.ReadBack) -> reading_back.ReadBack:
         """Compare each plan with its intent in English, by default the comment above it."""

@@ -70,6 +70,11 @@ class Terms(Struct, frozen=True):
             synth_tape(path, _PRACTICE)
         return [str(path)]
 
+    @property
+    def hides_days(self) -> bool:
+        """Whether there are real days whose dates and futures a caller must not see, as the pages of runs show them."""
+        return self.offer.toolset == "trading" and bool(self.offer.tape)
+
     def labels(self) -> list[str]:
         """What every reply about the owner's tape must say."""
         return [] if self.offer.tape else [SYNTHETIC]

@@ -6,7 +6,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
@@ -15,6 +15,7 @@ from tiercel.models.secrets import scrub
 
 LARGEST_REQUEST = 2**18
 
+_T = TypeVar("_T")
 _LOG = logging.getLogger("tiercel")
 
 
@@ -53,19 +54,19 @@ class Toolset:
             message = f"the {self.name} toolset has no tool {name[:60]!a}"
             raise BadInput("no-such-tool", message, f"It has {', '.join(self.tools)}.")
         request = _decode(self.tools[name], body)
-        with self._turn:
-            return shielded(lambda: self.tools[name].work(request))
+        return self.in_turn(lambda: self.tools[name].work(request))
 
-
-def shielded(work: Callable[[], Any]) -> Any:
-    """The words of an unforeseen error could hold a date or a path, so only the owner's log gets them."""
-    try:
-        return work()
-    except TiercelError:
-        raise
-    except Exception:
-        _LOG.error("%s", scrub(traceback.format_exc()))
-        raise TiercelError("bug", "the call failed", "This is a fault in Tiercel. Its log has the traceback.") from None
+    def in_turn(self, work: Callable[[], _T]) -> _T:
+        """The words of an unforeseen error could hold a date or a path, so only the owner's log gets them."""
+        try:
+            with self._turn:
+                return work()
+        except TiercelError:
+            raise
+        except Exception:
+            _LOG.error("%s", scrub(traceback.format_exc()))
+            hint = "This is a fault in Tiercel. The server's log has the traceback."
+            raise TiercelError("bug", "the call failed", hint) from None
 
 
 def too_large() -> BadInput:

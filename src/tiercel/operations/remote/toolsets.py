@@ -67,6 +67,8 @@ def _research(terms: Terms, face: str) -> Toolset:
         tool(desk.run, records=True),
         tool(desk.frame),
         tool(desk.grade, records=True),
+        tool(desk.runs),
+        tool(desk.leaderboard),
         tool(desk.readback),
         tool(reasoning.solve),
         tool(reasoning.agree),
