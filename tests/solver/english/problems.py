@@ -140,6 +140,7 @@ REFUSED = [
 
 # Each fits the grammar, and has a likely meaning other than the one that its equations would have.
 DOUBTFUL = [
+    "Zed buys 7 hats for $21. Jan buys 2 apples for $4. What is the total cost?",
     "The account had $25,000. The risk per trade is 1% of the account. The stop is $0.50 per share. How many shares can be bought?",
     "The risk is $100. The entry is $50. The stop price is $55. How many shares can be bought?",
     "Tom has 5 apples. Everyone has 3 apples. How many apples does Tom have?",

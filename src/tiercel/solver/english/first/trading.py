@@ -188,7 +188,7 @@ def check_one_trader(world: World) -> None:
     of_lots = world.says("share") or world.says("contract") or any(map(world.has, _MARKET_TERMS))
     if of_lots and len(lots) < len(world.trades):
         raise world.refuse("the other purchases may be no part of the trade")
-    if len(world.traders | {trade.owner for trade in (world.trades if world.traders else lots)}) > 1:
+    if len(world.traders | {trade.owner for trade in world.trades}) > 1:
         raise world.refuse("the facts are of more than one person")
 
 
