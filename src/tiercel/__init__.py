@@ -1,6 +1,6 @@
 """Tiercel: a runtime for the Kestrel trading language.
 
-The names here, and the objects in `tiercel.syntax`, are the library. Everything else is private.
+The names here, with the objects in `syntax`, are the library. Every module below is private.
 """
 
 from importlib import import_module
@@ -12,22 +12,24 @@ if TYPE_CHECKING:
     from tiercel.base.errors import BadInput, Refused, TiercelError, Unavailable
     from tiercel.lang import syntax
     from tiercel.market.series import Series, Tick
-    from tiercel.operations.language import check, fmt, parse
-    from tiercel.operations.results import RunResult
-    from tiercel.operations.run import run
+    from tiercel.operations.language import card, check, fmt, parse
+    from tiercel.operations.library import frame, grade, read_back, run, trade
+    from tiercel.operations.solve import solve
+    from tiercel.record.result import RunResult
 
 __all__ = [
-    "BadInput", "Refused", "RunResult", "Series", "Tick", "TiercelError", "Unavailable", "check", "fmt", "parse", "run",
-    "syntax",
+    "BadInput", "Refused", "RunResult", "Series", "Tick", "TiercelError", "Unavailable", "card", "check", "fmt",
+    "frame", "grade", "parse", "read_back", "run", "solve", "syntax", "trade",
 ]  # fmt: skip
 
 # Imported on first use, so that `tiercel check` does not pay for polars.
 _HOMES = {
     "base.errors": ("BadInput", "Refused", "TiercelError", "Unavailable"),
     "market.series": ("Series", "Tick"),
-    "operations.language": ("check", "fmt", "parse"),
-    "operations.results": ("RunResult",),
-    "operations.run": ("run",),
+    "operations.language": ("card", "check", "fmt", "parse"),
+    "operations.library": ("frame", "grade", "read_back", "run", "trade"),
+    "operations.solve": ("solve",),
+    "record.result": ("RunResult",),
 }
 
 

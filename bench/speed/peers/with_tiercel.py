@@ -13,7 +13,7 @@ from tiercel.engine.settings import Settings
 from tiercel.market.tape.tape import open_tape
 from tiercel.market.view import Listing
 from tiercel.operations.language import load
-from tiercel.operations.run import run
+from tiercel.operations.library import run
 from tiercel.store.store import Kind, Store
 
 BREAKOUT = """PLAN p{} budget 1000R ttl 16:00

@@ -1,16 +1,11 @@
 """Replay plans over a tape."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import Any, Literal
 
 from tiercel.base.errors import BadInput
 from tiercel.engine import bus
 from tiercel.engine.replay import actions_since
 from tiercel.engine.session import Session
-from tiercel.engine.settings import FLOOR
 from tiercel.lang import syntax
 from tiercel.market.actions import read_actions
 from tiercel.market.rows import Day
@@ -20,51 +15,10 @@ from tiercel.market.tape.sources import Sources
 from tiercel.market.tape.tape import Tape, open_tape
 from tiercel.operations import language
 from tiercel.operations.results import RunResult, conclude, origin_of
-from tiercel.operations.run_options import Number, RunOptions
+from tiercel.operations.run_options import RunOptions
 from tiercel.record.authors import Author, profile_of_run
 
 _NOT_ON_TAPE = ("no-symbol", "no-expiry")
-
-
-def run(
-    plans: language.Source,
-    tape: Sources,
-    *,
-    r_usd: Number = 1000,
-    fill: str = FLOOR,
-    fees: Number = "default",
-    risk: Literal["worst", "stop"] = "worst",
-    seed: int = 0,
-    latency: str = "0",
-    carry: bool = False,
-    actions: str | os.PathLike[str] | None = None,
-    account_budget: Number | None = None,
-    author: str | os.PathLike[str] | None = None,
-    series: Mapping[str, Series] | None = None,
-    read_back: bool | str = False,
-    **tape_options: Any,
-) -> RunResult:
-    """Replay `plans` (text, a `Path` or a `Document`) over `tape` (paths, or a polars or pandas frame).
-
-    The keywords mean what the flags of `tiercel run` do, those that describe the tape (`symbol`, `tz`...) included.
-    `read_back` is the intent in English, or True to take it from the comment above each plan.
-    """
-    if unknown := sorted(set(tape_options) - set(TapeOptions.__struct_fields__)):
-        raise BadInput("usage", f"run() has no option {unknown[0]!r}", "See docs/library.md for its keywords.")
-    options = RunOptions(
-        r_usd=r_usd,
-        fill=fill,
-        fees=fees,
-        risk=risk,
-        seed=seed,
-        latency=latency,
-        carry=carry,
-        actions=actions,
-        account_budget=account_budget,
-    )
-    return replay(
-        _source(plans), tape, options, TapeOptions(**tape_options), author=author, series=series, read_back=read_back
-    )
 
 
 def replay(
@@ -79,7 +33,7 @@ def replay(
     files: bool = True,
     read_back: bool | str = False,
 ) -> RunResult:
-    """`run`, for a face. Remote text is given `files=False`, so that it may import from the Armory only."""
+    """`read_back` is the intent, or True for each plan's comment. Remote text is given `files=False`."""
     r_usd = options.settings().r_usd
     units = {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
     document = language.load(plans, risk=options.risk, series=units, files=files)
@@ -127,13 +81,6 @@ def tape_notes(tape: Tape) -> Iterator[str]:
     """Lazily, since a tape learns of its problems as it is read."""
     yield from tape.assumptions
     yield from (f"left out: {problem}" for problem in tape.problems)
-
-
-def _source(plans: language.Source) -> language.Source:
-    """Short of an IMPORT, no Kestrel text is one line that ends in `.kestrel`, so such a string is a path."""
-    if isinstance(plans, str) and re.fullmatch(r"(?i)(?!\s*import\s).*\.kestrel", plans):
-        return Path(plans)
-    return plans
 
 
 def _on_the_tape(document: syntax.Document, sessions: Iterator[Session]) -> Iterator[Session]:
