@@ -27,7 +27,7 @@ def test_run_grade_and_trade_agree_on_one_plan(tape, tmp_path):
 
 
 def test_a_frame_shows_the_position(tape):
-    assert "long 10" in tiercel.frame(tape, "11:00", plans=PLAN, blind=True).text
+    assert "Position quantity: 10" in tiercel.frame(tape, "11:00", plans=PLAN, blind=True).text
 
 
 def test_read_back_vetoes_a_run(tape):

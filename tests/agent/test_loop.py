@@ -20,7 +20,7 @@ from tiercel.models.port import Reply, Settings
 from tiercel.models.scripted import Scripted
 from tiercel.operations import readback
 from tiercel.operations.agent import agent
-from tiercel.operations.run import run
+from tiercel.operations.library import run
 from tiercel.readback.reading import Leg, Reading, Strike
 from tiercel.store.store import Store
 

@@ -19,7 +19,8 @@ def check_tradable(ticket: syntax.Ticket, scope: Scope) -> None:
     listing, symbol = scope.desk.market.listing, scope.exec
     if isinstance(ticket.what, syntax.Option):
         chain = [one for one in listing.chains[symbol, scope.expiry(symbol)] if one.right == ticket.what.right]
-        if not chain or (ticket.what.by == "strike" and not scope.desk.settings.carry):
+        # Which strikes there will be is not asked yet: a chain follows spot, so that would tell the day's range.
+        if not chain:
             _at_strike(chain, ticket.what, symbol)
         if ticket.what.by != "strike":
             scope.priced(symbol)
