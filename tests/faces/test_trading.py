@@ -212,3 +212,9 @@ def test_an_outside_agent_sits_the_reading_gate(caller):
     assert (second["number"], second["verdict"]) == (2, None)
     assert second["screen"] not in (None, first["screen"])
     assert caller.answer_sitting(sitting_id=first["sitting_id"], number=9, answers=answers)["code"] == "wrong-screen"
+
+
+def test_a_real_day_is_traded_with_no_date_in_sight(data):
+    caller = Caller(toolset(data / "market/options_spy_0dte/SPY_2026-07-17.csv.gz"))
+    assert caller.trade()["fills"]
+    assert dates_in("\n".join(reply.text for reply in caller.replies), datetime.date(2026, 7, 17)) == []

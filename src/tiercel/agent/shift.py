@@ -33,17 +33,17 @@ class Shift:
     def __init__(
         self, session: Session, rules: Rules, checks: Checks | None = None, count: Count | None = None
     ) -> None:
-        self.session, self.rules, self._checks = session, rules, checks or Checks()
+        self.session, self.rules, self.checks = session, rules, checks or Checks()
         self.veil = Veil(rules.blinding, session.market.listing, (session.settings.seed, session.market.hours.date))
         self.looks, self.over = 0, False
         self.dates_shown: list[str] = []
         self._screen = Screen(count or counter(), rules.style)
         self._waiting: list[bus.Woke] = []
         self._told = len(session.bus.events)
-        if self._checks.owners.statements:
-            check_containing(self._checks.owners)
+        if self.checks.owners.statements:
+            check_containing(self.checks.owners)
             if not any(isinstance(event, bus.Authored) for event in session.bus.events):
-                session.arm(self._checks.owners)
+                session.arm(self.checks.owners)
         self._begin_look(BRIEFING, [], self.veil.text(_listed(session.market)))
 
     @property
@@ -67,7 +67,7 @@ class Shift:
 
     def check(self, text: str) -> Document:
         """Arms nothing. Raises `BadInput` or `Refused`, in words that the author may see."""
-        return admit(text, self.session, self.veil, self._checks)
+        return admit(text, self.session, self.veil, self.checks)
 
     def arm(self, text: str, took: int = 0) -> Document:
         """`took` is how long the author thought, in nanoseconds."""

@@ -60,8 +60,8 @@ class Research:
     def __init__(self, terms: Terms, face: str) -> None:
         self._terms, self._face, self._settings = terms, face, terms.run.settings()
         self.folders = Folders(terms.offer.allow or ())
-        if terms.offer.tape:
-            expand(terms.offer.tape)
+        self._sources = terms.sources()
+        expand(self._sources)  # A wrong path is the owner's to hear of, now.
 
     def card(self, request: requests.Nothing) -> language.Card:
         """The whole Kestrel language on one page. Read it before writing any text."""
@@ -144,5 +144,5 @@ class Research:
         owners = self._terms.tape
         options = replace(owners, symbol=request.symbol or owners.symbol, tz=request.tz or owners.tz)
         if request.tape is None:
-            return _Tape(self._terms.sources(), options, self._terms.labels())
+            return _Tape(self._sources, options, self._terms.labels())
         return _Tape(self.folders.files(request.tape), options, [])

@@ -143,7 +143,7 @@ def checked(shift: Shift, text: str, intent: Intents, read_back: bool) -> Docume
         read.extend(written.all(Plan))
 
     asked = read_back or intent is not None or shift.rules.read_back
-    document = admit(text, shift.session, shift.veil, replace(shift._checks, read_back=agree if asked else None))
+    document = admit(text, shift.session, shift.veil, replace(shift.checks, read_back=agree if asked else None))
     if intent and not read:
         raise BadInput("no-plan", "there is an intent, and no PLAN to compare it with", "Leave the intent out.")
     return document
