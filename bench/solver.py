@@ -15,6 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -23,6 +24,7 @@ from tiercel.base.canonical import draw
 from tiercel.operations.agree import agree, read_worked
 from tiercel.operations.solve import solve
 from tiercel.solver.arena import Problem, read_problems, read_records
+from tiercel.solver.english.lane import lane
 from tiercel.solver.free.arithmetic import final_answer
 from tiercel.solver.free.derivation import Leaf, Term, combine, leaves, steps
 from tiercel.solver.free.lane import MEASURED, Measured
@@ -30,6 +32,7 @@ from tiercel.solver.free.lessons import solved
 from tiercel.solver.free.pruning import shipped
 from tiercel.solver.practice.marking import bound
 from tiercel.solver.results import Bound
+from tiercel.trust.gate import decide
 
 # A text and its right answer. With none, any answer counts as wrong.
 Copy = tuple[str, Fraction | None]
@@ -92,9 +95,18 @@ def serving(problems: list[Problem]) -> None:
     for label, change in COPIES.items():
         copies = [copy for problem in problems if (copy := change(problem))]
         results = solve([text for text, _ in copies]).results
-        served = [(copy, each) for copy, each in zip(copies, results, strict=True) if each.status == "served"]
-        wrong = [text for (text, gold), each in served if Fraction(str(each.exact)) != gold]
-        print(f"{label}: {len(copies)} problems, {len(served)} served, {len(wrong)} wrong", *wrong, sep="\n  ")
+        # An answer that lacks only its licence is judged too, so that a lapsed licence cannot hide a wrong one.
+        agreed = [decide(lane(), text).answer for text, _ in copies]
+        answers = [served.exact or answer for served, answer in zip(results, agreed, strict=True)]
+        wrong = [
+            text for (text, gold), answer in zip(copies, answers, strict=True) if answer and Fraction(answer) != gold
+        ]
+        served, readable = sum(each.status == "served" for each in results), sum(map(bool, agreed))
+        print(
+            f"{label}: {len(copies)} problems, {readable} agreed, {served} served, {len(wrong)} wrong",
+            *wrong,
+            sep="\n  ",
+        )
 
 
 def practice(problems: list[Problem], ship: bool) -> None:
@@ -108,7 +120,7 @@ def practice(problems: list[Problem], ship: bool) -> None:
     right = sum(correct for _, correct in marks)
     print(f"first choice right: {right} of {len(marks)} ({right / len(marks):.1%}), bound {bound(right, len(marks))}")
     for label, column in zip(("wall", "CPU"), zip(*clocks, strict=True), strict=True):
-        laps = sorted(end - start for start, end in zip(column, column[1:], strict=False))  # noqa: RUF007
+        laps = sorted(end - start for start, end in pairwise(column))
         print(f"{label} seconds a problem: median {statistics.median(laps):.3f}, 99% {laps[len(laps) * 99 // 100]:.3f}")
     committed = [correct for each, correct in marks if each.status == "practice" and each.reason == "unlicensed"]
     print(f"commitments: {sum(committed)} right of {len(committed)}, bound {bound(sum(committed), len(committed))}")

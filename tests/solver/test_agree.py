@@ -45,6 +45,11 @@ def test_a_shared_invention_is_refused():
     assert agreement("Ann has 40 pens. How many has Bo?", [invented, invented]).reason == "quantity_mismatch"
 
 
+def test_a_number_that_two_quantities_happen_to_make_is_still_invented():
+    invented = "4 * 6 = 24\n24 - 5 = 19\n19 * 11 = 209\nA: 209"
+    assert agreement(QUESTION, [invented, invented]).reason == "unsupported_feature_mismatch"
+
+
 def test_a_solution_is_never_executed(tmp_path):
     code = f"<<open({str(tmp_path / 'ran')!r}, 'w')=19>> <<9**9**9**9=19>>\nA: 19"
     assert not agreement(QUESTION, [RIGHT, code]).agreed

@@ -18,6 +18,7 @@ from tiercel.solver.free.words import split
 _WIDTH = 14
 _MOST_CALCULATIONS = 20
 _ONE = Fraction(1)
+_SHARES = ("fraction", "percent")
 # The right operand that turns a left one into a result.
 _WANTED: dict[str, Callable[[Fraction, Fraction], Fraction]] = {
     "+": lambda left, result: result - left,
@@ -42,14 +43,18 @@ class _Reading(NamedTuple):
     results: tuple[tuple[Fraction, _Scaled], ...]
 
 
-def ground(extraction: Extraction, solution: str, answer: Fraction) -> Term | None:
-    """The derivation by which the solution reaches `answer`, or None if it leans on a number that the text lacks."""
-    return _Grounder(extraction).ground(solution, answer)
+def ground(extraction: Extraction, solution: str, answer: Fraction, *, trusted: bool = False) -> Term | None:
+    """The derivation by which the solution reaches `answer`, or None if it leans on a number that the text lacks.
+
+    A `trusted` solution may do any one step in its head. Another may only take a share from the whole or add it, since
+    some step of some two quantities would explain many an invented number.
+    """
+    return _Grounder(extraction, trusted).ground(solution, answer)
 
 
 class _Grounder:
-    def __init__(self, extraction: Extraction) -> None:
-        self.extraction = extraction
+    def __init__(self, extraction: Extraction, trusted: bool) -> None:
+        self.extraction, self.trusted = extraction, trusted
         self.leaves = [Leaf(index, quantity.value) for index, quantity in enumerate(extraction.quantities)]
         self.stated = [self.leaves[index] for index in extraction.stated]
         self.implied = {leaf.value: leaf for leaf in reversed(self.leaves[len(self.stated) :])}
@@ -104,7 +109,7 @@ class _Grounder:
                 options.append((distance, _Scaled(_ONE, leaf)))
             if kind == "percent" and leaf.value * 100 == number:
                 options.append((distance, _Scaled(Fraction(100), leaf)))
-            if kind in ("fraction", "percent") and leaf.value.denominator == number != 1:
+            if kind in _SHARES and leaf.value.denominator == number != 1:
                 options.append((distance + (kind == "percent"), _Scaled(Fraction(leaf.value.numerator), leaf, True)))
         if not options and (number not in self.implied or number in (2, 3)):
             scales = (_ONE, Fraction(100)) if self.percentages else (_ONE,)
@@ -119,6 +124,10 @@ class _Grounder:
 
     def _unwritten(self, number: Fraction, reading: _Reading) -> Term | None:
         """One step done in the head, such as 0.8 for what is left after 20%."""
+        if not self.trusted:
+            shares = (leaf for leaf in self.stated if self.extraction.quantities[leaf.index].kind in _SHARES)
+            ways = (combine(operator, self.implied[_ONE], share) for share in shares for operator in "+-")
+            return next((way for way in ways if way.value == number), None)
         results = [meant.term for value, meant in reading.results if meant.term and meant.term.value == value]
         known = [*self.stated[:16], *results, *(leaf for leaf in self.implied.values() if leaf.value not in (2, 3))]
         known.sort(key=lambda term: term in reading.used)

@@ -50,7 +50,7 @@ def shares(weights: Sequence[float] | Matrix, candidates: Matrix) -> Matrix:
 
 def teach(weights: Sequence[float], marked: Sequence[Marked], firmness: float) -> tuple[float, ...]:
     """Move towards the candidates that reach gold. `firmness` holds the judge to what it knew."""
-    start = np.array(weights)
+    start = np.array(weights, dtype=float)
     current, useful = start.copy(), [pair for pair in marked if pair[1].any()]
     for _ in range(12):
         slope, curve = firmness * (start - current), firmness * np.eye(len(start))

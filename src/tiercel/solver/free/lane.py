@@ -73,7 +73,7 @@ class FreeText:
 
     def _consult(self, shown: Solution, searched: Term, extraction: Extraction) -> Solution:
         """Two readers that agree on a structure outrank the search alone. Two models outrank any other pair."""
-        graphs = [(model.card.model, readers.read(model, extraction)) for model in self._models]
+        graphs = [(model.card.model, readers.read(model, [extraction])[0]) for model in self._models]
         said = tuple(
             f"{name}: {f'{decimal(graph.value):f}' if graph else 'no graph grounded in the text'}"
             for name, graph in graphs

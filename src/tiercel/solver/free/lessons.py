@@ -45,7 +45,7 @@ def solved(problem: Problem) -> Solved | None:
     extraction = extract(problem.question)
     if len(extraction.quantities) > MOST_QUANTITIES:
         return None
-    derivation = ground(extraction, problem.worked, problem.gold)
+    derivation = ground(extraction, problem.worked, problem.gold, trusted=True)
     if derivation is None or not 0 < len(steps(derivation)) <= MOST_STEPS:
         return None
     # A reading that drops most of the text's numbers hit the answer by luck.

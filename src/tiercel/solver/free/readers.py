@@ -11,7 +11,7 @@ from tiercel.solver.free.elimination import assumed
 from tiercel.solver.free.extraction import Extraction
 from tiercel.solver.free.grounding import ground
 
-_MOST_TOKENS = 60
+_MOST_TOKENS = 48
 _PROMPT = """Write each problem as one arithmetic expression. Use only the problem's own numbers and + - * / ( ).
 
 Problem: A trader buys 40 shares at $12 each and pays a $5 fee. How much does she pay?
@@ -35,10 +35,11 @@ def require_independent(models: Sequence[Model]) -> None:
             raise Refused("reader-not-independent", message, "Name models of different families, or only one.")
 
 
-def read(model: Model, extraction: Extraction) -> Term | None:
-    """The model's derivation, if it gave one and every number in it is the text's."""
-    reply = model.ask(_PROMPT.format(" ".join(extraction.text.split())), max_tokens=_MOST_TOKENS, stop=["\nProblem:"])
-    return None if reply.cut else parse(reply.text, extraction)
+def read(model: Model, extractions: Sequence[Extraction]) -> list[Term | None]:
+    """For each text, the model's derivation, if it gave one and every number in it is the text's."""
+    prompts = [_PROMPT.format(" ".join(extraction.text.split())) for extraction in extractions]
+    replies = model.ask_many(prompts, max_tokens=_MOST_TOKENS, stop=["\nProblem:"])
+    return [None if reply.cut else parse(reply.text, text) for reply, text in zip(replies, extractions, strict=True)]
 
 
 def parse(reply: str, extraction: Extraction) -> Term | None:

@@ -15,6 +15,8 @@ from tiercel.solver.free.nodes import Nodes, first_nodes, joined, node_features,
 BEAM = 24
 # A chain this much less likely than the best finished one is dropped.
 _HOPELESS = 3e-3
+# GSM8K has almost no problem of one step, so the network never stops there. This is the least chance of doing so.
+_ONE_STEP = 0.5
 
 
 class Found(NamedTuple):
@@ -80,7 +82,7 @@ def search(
         for chain, chance in zip(chains, chances[:, -1], strict=True):
             if len(chain.loose) == 1 and isinstance(last := chain.terms[-1], Step):
                 best = max(best, chance)
-                yield Found(last, float(chance))
+                yield Found(last, max(float(chance), _ONE_STEP * chain.chance * _uses_all(chain, extraction)))
         chains = _extend(chains, chances[:, :-1], best * _HOPELESS, permits)
         if not chains or size == count + MOST_STEPS:
             return
@@ -91,6 +93,10 @@ def search(
         row, column = pair_features(scene, last_node, nodes), pair_features(scene, nodes, last_node)
         for view in views:
             view.advance(parents, moves, node_features(scene, new), row, column)
+
+
+def _uses_all(chain: _Chain, extraction: Extraction) -> bool:
+    return len(chain.moves) == 1 and sorted(chain.moves[0][:2]) == extraction.stated
 
 
 def _crossed(nodes: Nodes) -> tuple[Nodes, Nodes]:

@@ -1,0 +1,158 @@
+import json
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, product
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+
+from tests.solver.licensing import license_english
+from tiercel.base.errors import Refused
+from tiercel.operations import practice as operation
+from tiercel.operations.solve import solve
+from tiercel.operations.trust import ratify, retract
+from tiercel.solver.arena import Problem, read_problems
+from tiercel.solver.free import judge, pruning
+from tiercel.solver.free.attempt import attempt, case_key
+from tiercel.solver.free.extraction import extract
+from tiercel.solver.practice import packs
+from tiercel.solver.practice.marking import Mark, diagnose
+from tiercel.store.store import Store
+from tiercel.trust.proposals import propose
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "problems.jsonl"
+UNSEEN = "Bo swims 2 furlongs. How many yards does Bo swim?"
+BAKER = (
+    "A cheerful baker turns out 12 rolls every hour and keeps it up for 7 hours. How many rolls does he end up with?"
+)
+FURLONGS = [problem for problem in read_problems(EXAMPLES) if "furlong" in problem.question]
+
+
+def one(question, **options):
+    return solve(question, **options).results[0]
+
+
+def makers(part, count):
+    """Distinct problems of one part of the split."""
+    trades = "baker potter weaver printer cooper smith joiner tailor brewer miller".split()  # noqa: SIM905
+    texts = (
+        f"Our {mood} {trade} turns out {rate} things every hour for 7 hours. How many things is that?"
+        for rate, mood, trade in product(range(11, 40), ("glum", "merry", "weary", "brisk"), trades)
+    )
+    problems = (Problem(text, Fraction(7 * int(text.split()[5]))) for text in texts)
+    distinct = {case_key(extract(each.question)): each for each in islice((p for p in problems if p.part == part), 60)}
+    return list(distinct.values())[:count]
+
+
+def written(folder, problems):
+    rows = [{"question": p.question, "answer": f"<<{p.gold / 7}*7={p.gold}>>\n#### {p.gold}"} for p in problems]
+    (path := folder / "problems.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+def test_a_pack_serves_only_while_it_is_ratified(home):
+    license_english(home)
+    before = one(UNSEEN)
+    assert (before.status, before.reason, before.diagnosis) == ("refused", "missing_conversion", "knowledge")
+    (pack,) = operation.practice(EXAMPLES).proposals
+    assert one(UNSEEN) == before
+    ratify(pack)
+    assert (one(UNSEEN).status, one(UNSEEN).answer) == ("served", 440)
+    retract(pack)
+    assert one(UNSEEN) == before
+
+
+def test_a_class_below_the_threshold_proposes_nothing(home):
+    home.mkdir()
+    (home / "thresholds.toml").write_text("propose = 1.0\nserve = 1.0\n")
+    assert operation.practice(EXAMPLES).proposals == ()
+
+
+def test_a_patch_or_a_disputed_size_is_not_proposed():
+    copy = Problem("Bo walks 4 furlongs. How many yards does Bo walk?", Fraction(880))
+    assert len(packs.discover(FURLONGS)) == 1
+    assert packs.discover([FURLONGS[0], copy]) == []
+    assert packs.discover([*FURLONGS, Problem(UNSEEN, Fraction(400))]) == []
+
+
+def test_a_pack_with_another_packs_proof_cannot_be_ratified():
+    (honest,) = packs.discover(FURLONGS)
+    forged = msgspec.structs.replace(honest, payload=msgspec.structs.replace(honest.payload, size="200"))
+    with Store() as store:
+        filed = propose(store, forged)
+    with pytest.raises(Refused, match="no longer holds"):
+        ratify(filed)
+
+
+def test_the_vault_recalls_in_practice_and_never_serves():
+    assert operation.practice(EXAMPLES).vault >= 1
+    recalled = one(BAKER, practice=True)
+    assert (recalled.status, recalled.answer, "vault" in recalled.detail) == ("practice", 84, True)
+    assert one(BAKER).status == "refused"
+
+
+def test_the_loop_counts_each_case_once_and_spares_what_is_held_out(cli, tmp_path):
+    practice, tether, held_out = makers("practice", 4), makers("tether", 2), makers("held-out", 1)
+    path, page = written(tmp_path, practice + tether + held_out), tmp_path / "plot.html"
+    first = cli("practice", "--file", path, "--rounds", 2, "--report", page, "--json").json
+    assert [(point["practised"], point["n"]) for point in first["curve"]] == [(0, 2), (2, 2), (4, 2)]
+    assert (first["learned_from"], first["held_out"], first["vault"]) == (4, 1, 4)
+    distinct = len({case_key(extract(problem.question)) for problem in practice + tether})
+    assert [each["n"] for each in first["classes"] if each["lane"] == "free-text"] == [distinct]
+    assert "first choice right" in page.read_text()
+    again = cli("practice", "--file", path, "--rounds", 1, "--json").json
+    assert (again["learned_from"], again["vault"], again["classes"]) == (0, 0, first["classes"])
+    assert all("vault" not in one(each.question, practice=True).detail for each in tether + held_out)
+
+
+def test_what_the_shipped_pruning_was_trained_on_earns_nothing(data):
+    problems = read_problems(data / "word-problems" / "gsm8k-train.jsonl.gz")[:300]
+    seen = {part: set() for part in ("practice", "development", "tether", "held-out")}
+    for problem in problems:
+        seen[problem.part].add(case_key(extract(problem.question)) in pruning.shipped().habits.seen)
+    assert seen == {"practice": {True}, "development": {True}, "tether": {False}, "held-out": {False}}
+
+
+@pytest.mark.parametrize(
+    ("problem", "diagnosis"),
+    [
+        (Problem("How many legs has a spider?", Fraction(8)), ("knowledge", "extraction")),
+        (Problem("Ann keeps 5 spiders. How many legs?", Fraction(41), "<<5*8.2=41>>"), ("knowledge", "facts")),
+        (Problem(BAKER, Fraction(1000003)), ("skill", "search")),
+    ],
+)
+def test_a_refusal_is_diagnosed_by_the_primitive_that_failed(problem, diagnosis):
+    extraction = extract(problem.question)
+    tried = attempt(extraction, pruning.shipped())
+    assert (
+        diagnose(Mark(problem, extraction, replace(tried, refusal=tried.refusal if not tried.best else None)))
+        == diagnosis
+    )
+
+
+def test_the_judge_learns_from_eliminations():
+    candidates, right = np.array([[0.0, 1.0], [-1.0, 0.0]]), np.array([False, True])
+    assert judge.shares((1, 0), candidates).argmax() == 0
+    assert judge.shares(judge.teach((1, 0), [(candidates, right)] * 20, 1), candidates).argmax() == 1
+
+
+def test_the_structure_diagnostic_stores_nothing(cli, home):
+    found = cli("practice", "--file", EXAMPLES, "--structure", "--json").json
+    assert (found["n"], found["extracted"], found["derivable"]) == (6, 6, 2)
+    assert found["equivalent"] >= 1
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("options", [("--limit", 0), ("--rounds", 0), ("--report", "x.toml"), ("--rebuild", "x.zip")])
+def test_bad_options_are_bad_input(cli, options):
+    assert cli("practice", "--file", EXAMPLES, *options).code == 2
+
+
+@pytest.mark.models
+def test_pruning_rebuilt_with_pytorch_runs_in_numpy(cli, tmp_path):
+    path = written(tmp_path, makers("practice", 30) + makers("tether", 3))
+    found = cli("practice", "--file", path, "--rebuild", tmp_path / "new.zip", "--rounds", 1, "--json").json
+    assert found["curve"][0]["first_right"] == 3
+    assert pruning.load(tmp_path / "new.zip").id == found["pruning"]
