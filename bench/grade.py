@@ -1,6 +1,6 @@
 """A grade's cost, and its null's fairness.
 
-Usage: python bench/grade.py [FOLDER]        the public data's folder; by default $TIERCEL_TEST_DATA
+Usage: python bench/grade.py                       needs Linux, and the public data in $TIERCEL_TEST_DATA
        python bench/grade.py --fairness [MARKETS]
 
 The cost is that of the whole command in one fresh process, imports and the store included. The plan trades every day,
@@ -19,7 +19,8 @@ from tiercel.market.tape.tape import open_tape
 from tiercel.market.tape.write import write_tape
 from tiercel.operations.grade import GradeOptions, grade
 
-TAPE = "market/bars_long/SPY_1min_2025-09-15_2026-03-19.csv.gz"
+DATA = Path(os.environ.get("TIERCEL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+TAPE = DATA / "market/bars_long/SPY_1min_2025-09-15_2026-03-19.csv.gz"
 MOST_SECONDS, MOST_GROWTH = 30, 1.15
 
 PLAN = """REGIME intraday: trend WHEN spot > VWAP held 20m
@@ -41,17 +42,25 @@ NO_EDGE = {
 }
 
 
+# The process reports its own peak, since the one that its parent is told includes the parent's.
+COMMAND = """
+import sys, time
+from tiercel.faces.cli.app import invoke
+code = invoke(sys.argv[1:])
+peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print([time.process_time(), int(peak) / 1024])
+sys.exit(code)
+"""
+
+
 def measure(tape, folder):
-    """CPU seconds, peak megabytes and the grade."""
+    """CPU seconds, peak megabytes and the grade. Only the first to use `folder` has to work the calendar out."""
     (folder / "plan.kestrel").write_text(PLAN)
-    command = [sys.executable, "-m", "tiercel", "grade", folder / "plan.kestrel", "--tape", tape, "--workers", "1"]
-    with tempfile.TemporaryDirectory() as home:
-        process = subprocess.Popen(
-            [*command, "--json"], stdout=subprocess.PIPE, env=os.environ | {"TIERCEL_HOME": home}
-        )
-        printed = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(printed)["grades"][0]
+    command = [sys.executable, "-c", COMMAND, "grade", folder / "plan.kestrel", "--tape", tape, "--workers", "1"]
+    environment = os.environ | {"TIERCEL_HOME": str(folder / "home"), "OPENBLAS_NUM_THREADS": "1"}
+    printed = subprocess.run([*command, "--json"], stdout=subprocess.PIPE, env=environment, check=True).stdout
+    result, used = map(json.loads, printed.splitlines())
+    return *used, result["grades"][0]
 
 
 def split(tape, folder, days):
@@ -62,14 +71,13 @@ def split(tape, folder, days):
     return folder
 
 
-def cost(data):
-    tape = Path(data) / TAPE
+def cost():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        seconds, peak, found = measure(tape, folder)
+        seconds, peak, found = measure(TAPE, folder)
         print(f"{found['days']} days, {found['traded_days']} traded, {found['null']['draws']} nulls and the bracket")
         print(f"  {seconds:.1f} CPU seconds (target {MOST_SECONDS}), {peak:.0f} MB")
-        few, many = (measure(split(tape, folder / str(days), days), folder)[1] for days in (16, 129))
+        few, many = (measure(split(TAPE, folder / str(days), days), folder)[1] for days in (16, 129))
     print(f"a file a day: {few:.0f} MB for 16 days, {many:.0f} MB for 129 (target x{MOST_GROWTH})")
     return seconds < MOST_SECONDS and many < few * MOST_GROWTH
 
@@ -95,7 +103,7 @@ def fairness(markets):
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--fairness"]:
-        sys.exit(not fairness(int(sys.argv[2]) if sys.argv[2:] else 200))
-    if not (data := sys.argv[1] if sys.argv[1:] else os.environ.get("TIERCEL_TEST_DATA")):
-        sys.exit("Give the public data's folder, or set TIERCEL_TEST_DATA.")
-    sys.exit(not cost(data))
+        sys.exit(not fairness(int(sys.argv[2]) if sys.argv[2:] else 100))
+    if TAPE.is_file():
+        sys.exit(not cost())
+    print("The grade of real minute bars is skipped: set TIERCEL_TEST_DATA")

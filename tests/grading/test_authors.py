@@ -4,7 +4,8 @@ from decimal import Decimal as D
 
 import pytest
 
-from tests.grading.markets import HOLD, closing_at, grading, saved, written
+from tests.grading.markets import HOLD, closing_at, grading, register, saved, written
+from tests.reading.readers import pass_gate
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput, Refused
 from tiercel.models.port import Settings
@@ -62,3 +63,16 @@ def test_a_view_that_nothing_delivers_and_a_day_cut_short_are_not_graded():
     capped = scripted(["# no change"], Settings(token_cap=9000))
     with pytest.raises(Refused, match="cap"):
         grade(WAKE + grading("wake noon"), closing_at(1, 2, 3), model=capped, agent_options=QUIET)
+
+
+@pytest.mark.slow
+def test_a_model_is_admissible_once_it_has_passed_the_reading_gate(home):
+    register(home, "scripted", "2024-02")
+
+    def verdict():
+        found = grade(WAKE + grading("wake noon"), closing_at(1), model=buys_on("noon"), agent_options=QUIET)
+        return found.grades[0].admissibility.verdict
+
+    assert verdict() == "inadmissible"
+    pass_gate("scripted", "function")
+    assert verdict() == "admissible"

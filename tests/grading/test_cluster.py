@@ -29,9 +29,12 @@ def address(monkeypatch):
     monkeypatch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
 
     with tempfile.TemporaryDirectory(prefix="ray") as folder:
+        # Ray writes its address and a token of its own, and both belong in this folder.
+        monkeypatch.setenv("RAY_TMPDIR", folder)
+        monkeypatch.setenv("HOME", folder)
         cluster = Cluster()
         try:
-            cluster.add_node(**HEAD, temp_dir=folder)
+            cluster.add_node(**HEAD)
             yield cluster.address
         finally:
             ray.shutdown()

@@ -9,7 +9,7 @@ from tiercel.market.calendar import Calendar
 from tiercel.market.synth import synthesize
 from tiercel.operations import evidence
 from tiercel.operations.grade import GradeOptions, compare, grade, stored_grade
-from tiercel.operations.run import run
+from tiercel.operations.library import run
 from tiercel.operations.run_options import RunOptions
 from tiercel.record.profile import Profile
 

@@ -15,7 +15,7 @@ from tiercel.grading import workers
 from tiercel.market.synth import synthesize
 from tiercel.operations.agent import agent
 from tiercel.operations.grade import GradeOptions, grade
-from tiercel.operations.run import run
+from tiercel.operations.library import run
 from tiercel.operations.run_options import RunOptions
 from tiercel.operations.sweep import Sweep, SweepOptions
 

@@ -4,6 +4,7 @@ Each draw deals the days' entries out among the days again. So it trades as ofte
 that the plan chose: on those, an earlier entry would profit or suffer from the very move that made the plan fire.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -68,7 +69,7 @@ def dealt(entries: Sequence[Sequence[Entry]], dates: Sequence[date], setting: Sc
     order = np.argsort(whole_numbers((1, len(dates)), "null", key)[0], kind="stable")
 
     def script(day: date) -> list[Cue]:
-        hand = entries[order[dates.index(day)]]
+        hand = entries[order[bisect_left(dates, day)]]
         drawn = [Drawn(entry, number, draw("null", key, day, number)) for number, entry in enumerate(hand)]
         return [*setting(day), *drawn]
 

@@ -84,7 +84,8 @@ def grade(
     actions = read_actions(options.actions) if options.actions is not None else ()
     opened = open_tape(tape, tape_options)
     ranges = [TapeDays(opened, days_of(subject.statement, opened.dates)) for subject in subjects]
-    with Workers(grading.workers, grading.ray) as workers:
+    # A series that was registered from Python need not be something that another process can load.
+    with Workers(1 if series else grading.workers, None if series else grading.ray) as workers:
         stages = [Stage(days, options.carry, actions, series, workers, progress) for days in ranges]
         # Every subject is played before any is graded, so that each counts the file's other variants.
         played = [
