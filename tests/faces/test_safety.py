@@ -158,6 +158,11 @@ def test_files_folders_and_patterns_under_an_allowed_folder_are_read(yard):
         assert caller.tape_info(tape=[name])["code"] == "no-tape"
 
 
+def test_a_file_name_that_json_cannot_carry_is_a_clear_error(yard):
+    (yard / "allowed/days/spy.parquet").rename(yard / "allowed/days" / os.fsdecode(b"caf\xe9.parquet"))
+    assert Caller(toolset(toolset="research", allow=[yard / "allowed"])).tape_info(tape=["days"])["code"] == "bad-name"
+
+
 def test_nothing_else_is_read_and_no_answer_tells_what_exists(yard, research):
     caller = Caller(toolset(toolset="research", allow=[yard / "allowed"]))
     names = ["../outside/spy.parquet", "days/../../outside", "door", "door/spy.parquet", "door/none.csv", "door/*"]

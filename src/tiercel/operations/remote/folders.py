@@ -40,6 +40,8 @@ class Folders:
         files = [file for file in expand(matches) if isinstance(file, Path)]
         if not all(self._holds(file) and file.is_file() for file in files):
             raise self._outside(name)
+        if unspeakable := [file for file in map(str, files) if file != file.encode(errors="replace").decode()]:
+            raise BadInput("bad-name", f"the name {unspeakable[0]!a} is not UTF-8", "The owner can rename the file.")
         return files
 
     def _holds(self, path: Path) -> bool:
