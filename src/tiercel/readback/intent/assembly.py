@@ -8,7 +8,20 @@ from tiercel.readback.intent.conditions import joined
 from tiercel.readback.intent.sentences import NEEDS_CONDITION, Clause, gather
 from tiercel.readback.intent.tokens import unreadable
 from tiercel.readback.reading import (
-    Condition, Exit, Ladder, Leg, Level, Named, Number, Pricing, Reading, Reload, Repeat, Stop, Strike, TakeProfit,
+    Condition,
+    Exit,
+    Ladder,
+    Leg,
+    Level,
+    Named,
+    Number,
+    Pricing,
+    Reading,
+    Reload,
+    Repeat,
+    Stop,
+    Strike,
+    TakeProfit,
 )
 
 _PRICING = {"price", "peg", "cap", "floor", "escalation"}
@@ -156,7 +169,7 @@ def _gains(action: Clause, entry: Leg) -> set[bool]:
 
 
 def _is_stop(action: Clause, entry: Leg) -> bool:
-    """ "Get out if it drops 1%" is a stop."""
+    """A close at a loss is a stop: "get out if it drops 1%"."""
     closes = action.kind == "target" and bool(action.one("neutral") or action.one("holding"))
     return action.kind == "stop" or (closes and _gains(action, entry) == {False} and "profit" not in action.words)
 
@@ -188,7 +201,12 @@ def _targets(actions: list[Clause], legs: list[Leg]) -> tuple[TakeProfit, ...]:
     targets: list[TakeProfit] = []
     for action in actions:
         level = _level(action, legs[0], gain=True)
-        if action.one("neutral") and level.by != "multiple" and not action.all("way") and not action.all("fraction") + action.all("share"):
+        if (
+            action.one("neutral")
+            and level.by != "multiple"
+            and not action.all("way")
+            and not action.all("fraction") + action.all("share")
+        ):
             raise action.refusal("may be a target or a stop")
         left = 1 - sum((target.fraction for target in targets), Decimal(0))
         targets.append(TakeProfit(level, _fraction(action, legs, left), _pricing(action)))

@@ -1,6 +1,7 @@
 """Rules for conditions: comparisons, times, and the words that join them."""
 
 from decimal import Decimal
+from typing import Literal, cast
 
 from tiercel.readback.intent.grammar import constant, rule
 from tiercel.readback.intent.quantities import SPOT, negative, seconds
@@ -29,7 +30,7 @@ def negated(condition: Condition) -> Condition:
     return Logic("not", (condition,))
 
 
-def _compare(left: Term | None, op: Relation, right: Term) -> Comparison | None:
+def _compare(left: Term | None, op: str, right: Term) -> Comparison | None:
     left = left or _UNSAID
     if op in _UNDIRECTED:
         name = right.name if isinstance(right, Named) else ""
@@ -39,16 +40,14 @@ def _compare(left: Term | None, op: Relation, right: Term) -> Comparison | None:
         if not way:
             return None
         op = _UNDIRECTED[op][way < 0]
-    return Comparison(op, left, right)
+    return Comparison(cast(Relation, op), left, right)
 
 
-def _new_extreme(subject: Term | None, level: Named) -> Comparison | None:
-    return _compare(subject or SPOT, "through", level)  # type: ignore[arg-type]
-
-
-def _moved(subject: Term | None, relation: Relation, by: Number, sign: str, level: Term) -> Comparison:
+def _moved(
+    subject: Term | None, relation: Relation, by: Number, sign: Literal["+", "-"], level: Term
+) -> Comparison | None:
     op = {">": "<", ">=": "<="}[relation] if sign == "-" else relation
-    return Comparison(op, subject or _UNSAID, Formula(sign, (level, by)))  # type: ignore[arg-type]
+    return _compare(subject, op, Formula(sign, (level, by)))
 
 
 def _change(name: str, way: str, relation: Relation | None, amount: Number) -> Comparison:
@@ -59,6 +58,10 @@ def _change(name: str, way: str, relation: Relation | None, amount: Number) -> C
 
 def _between(subject: Term | None, low: Term, high: Term) -> Condition:
     return joined("and", Comparison(">", subject or _UNSAID, low), Comparison("<", subject or _UNSAID, high))
+
+
+def _within(condition: Condition, span: Decimal) -> Timed:
+    return Timed("within", condition, span)
 
 
 def _owned(term: Term, symbol: str | None) -> Term:
@@ -82,7 +85,10 @@ def _settle(condition: Condition, subjects: list[Term]) -> Condition:
         prices = [subject for subject in subjects if isinstance(subject, Named) and subject.name == "spot"]
         left = subjects[-1] if isinstance(condition.right, Number) else prices[-1]
     subjects.append(left)
-    return Comparison(condition.op, left, _owned(condition.right, left.symbol if isinstance(left, Named) else None))
+    right = condition.right
+    if right == Number(Decimal(0)) and isinstance(left, Named) and left.name in ("velocity", "gap"):
+        right = Number(Decimal(0), "percent")
+    return Comparison(condition.op, left, _owned(right, left.symbol if isinstance(left, Named) else None))
 
 
 rule("subject", "@price", constant(SPOT))
@@ -91,63 +97,161 @@ rule("subject", "<symbol> [['s] (price | spot)] | price of <symbol>", lambda sym
 rule("subject", "<simple_term>")
 rule("doer", "<subject> [has | have | 's | is | are | then | ever | to | first]")
 
-rule("extreme_of_day", "<extreme> [(of | for | on) @day] | (@day | daily | intraday) <extreme>", lambda end: Named("HOD" if end == "high" else "LOD"))
+rule(
+    "extreme_of_day",
+    "<extreme> [(of | for | on) @day] | (@day | daily | intraday) <extreme>",
+    lambda end: Named("HOD" if end == "high" else "LOD"),
+)
 rule("extreme_of_day", "<measure>", lambda level: level if level.name in ("HOD", "LOD", "high", "low") else None)
-rule("makes", "make* | made | print* | set* | hit* | put* in | reach* | post* | (@moves | trade*) [out] to | at | see* | get* | there 's | there is", constant(True))
+rule(
+    "makes",
+    "make* | made | print* | set* | hit* | put* in | reach* | post* | (@moves | trade*) [out] to | at | see*"
+    " | get* | there 's | there is",
+    constant(True),
+)
 rule("new_extreme", "[a | any] (new | fresh) <extreme_of_day>")
-rule("new_extreme", "(@rises [up] to | @moves up to) [a] (new | fresh) <extreme_of_day>", lambda level: level if level.name in _HIGHS else None)
-rule("new_extreme", "(@falls [down] to | @moves down to) [a] (new | fresh) <extreme_of_day>", lambda level: level if level.name in _LOWS else None)
-rule("bare", "[<doer>] [@makes] <new_extreme>", lambda subject, level: _new_extreme(subject or _UNSAID, level))
-rule("bare", "[a] <measure> (break | breaks | breakout | is broken | gives way | (is | gets) taken out)", lambda level: _new_extreme(None, level))
+rule(
+    "new_extreme",
+    "(@rises [up] to | @moves up to) [a] (new | fresh) <extreme_of_day>",
+    lambda level: level if level.name in _HIGHS else None,
+)
+rule(
+    "new_extreme",
+    "(@falls [down] to | @moves down to) [a] (new | fresh) <extreme_of_day>",
+    lambda level: level if level.name in _LOWS else None,
+)
+rule("bare", "[<doer>] [@makes] <new_extreme>", lambda subject, level: _compare(subject, "through", level))
+rule(
+    "bare",
+    "[a] <measure> (break | breaks | breakout | gives way | (is | gets) (taken out | broken | breached))",
+    lambda level: _compare(SPOT, "through", level),
+)
 rule("bare", "[a] <measure> (reclaim | is reclaimed)", lambda level: Comparison("moves above", SPOT, level))
 rule("bare", "[a] <measure> (loss | is lost)", lambda level: Comparison("moves below", SPOT, level))
 rule("bare", "[<doer>] <relation> <term>", _compare)
-rule("bare", "[<doer>] (@is | @moves | @rises | @touches) [to | at] <term> or (higher | more | above | greater)", lambda left, right: _compare(left, ">=", right))
-rule("bare", "[<doer>] (@is | @moves | @falls | @touches) [to | at] <term> or (lower | less | below)", lambda left, right: _compare(left, "<=", right))
+rule(
+    "bare",
+    "[<doer>] (@is | @moves | @rises | @touches) [to | at] <term> or (higher | more | above | greater)",
+    lambda left, right: _compare(left, ">=", right),
+)
+rule(
+    "bare",
+    "[<doer>] (@is | @moves | @falls | @touches) [to | at] <term> or (lower | less | below)",
+    lambda left, right: _compare(left, "<=", right),
+)
 rule("bare", "<simple_term> (@is | turn* | go*) positive", lambda left: Comparison(">", left, Number(Decimal(0))))
 rule("bare", "<simple_term> (@is | turn* | go*) negative", lambda left: Comparison("<", left, Number(Decimal(0))))
 rule("bare", "[<doer>] [@is] between <term> and <term>", _between)
+rule("heading", "to upside | upward | upwards | from below", constant("above"))
+rule("heading", "to downside | downward | downwards | from above", constant("below"))
+rule("passes", "@moves [through | past]", constant("moves"))
+rule("passes", "cross* [through]", constant("crosses"))
+rule("bare", "[<doer>] <passes> <term> <heading>", lambda left, how, right, way: _compare(left, f"{how} {way}", right))
+rule("loss", "[my | our] [open] (loss | losses | drawdown)", constant(True))
+rule(
+    "bare",
+    "@loss (exceed* | (@is | @moves) @above) (<risk_units> | <cash>)",
+    lambda loss: _change("pnl", "-", ">", loss),
+)
+rule("bare", "@loss @touches (<risk_units> | <cash>)", lambda loss: _change("pnl", "-", None, loss))
 rule("margin", "more than | over | by more than", constant(">"))
 rule("margin", "at least | by at least", constant(">="))
 rule("bare", "[<doer>] [@is | @moves] <margin> <distance> <beyond> <simple_term>", _moved)
-rule("bare", "[<doer>] @rises <margin> <distance> above <simple_term>", lambda left, op, by, level: _moved(left, op, by, "+", level))
-rule("bare", "[<doer>] @falls <margin> <distance> (below | under) <simple_term>", lambda left, op, by, level: _moved(left, op, by, "-", level))
+rule(
+    "bare",
+    "[<doer>] @rises <margin> <distance> above <simple_term>",
+    lambda left, op, by, level: _moved(left, op, by, "+", level),
+)
+rule(
+    "bare",
+    "[<doer>] @falls <margin> <distance> (below | under) <simple_term>",
+    lambda left, op, by, level: _moved(left, op, by, "-", level),
+)
 rule("offset_level", "<distance> <beyond> <simple_term>", lambda by, sign, level: Formula(sign, (level, by)))
 rule("bare", "[<doer>] @is <offset_level>", lambda left, level: _compare(left, ">" if level.op == "+" else "<", level))
-rule("bare", "[<doer>] (@moves | @rises) <offset_level>", lambda left, level: _compare(left, "moves above", level) if level.op == "+" else None)
-rule("bare", "[<doer>] (@moves | @falls) <offset_level>", lambda left, level: _compare(left, "moves below", level) if level.op == "-" else None)
+rule(
+    "bare",
+    "[<doer>] (@moves | @rises) <offset_level>",
+    lambda left, level: _compare(left, "moves above", level) if level.op == "+" else None,
+)
+rule(
+    "bare",
+    "[<doer>] (@moves | @falls) <offset_level>",
+    lambda left, level: _compare(left, "moves below", level) if level.op == "-" else None,
+)
 rule("updown", "up | ahead", constant("+"))
 rule("updown", "down | behind", constant("-"))
 rule("holder", "(@i | it | [my | our] (trade | position) | pnl | p&l) [@is]", constant(True))
 rule("bare", "[@holder] <updown> [<margin> | by] <risk_units>", lambda *change: _change("pnl", *change))
-rule("bare", "(@i [am | are] | (trade | position) is) <updown> [<margin> | by] <cash>", lambda *change: _change("pnl", *change))
+rule(
+    "bare",
+    "(@i [am | are] | (trade | position) is) <updown> [<margin> | by] <cash>",
+    lambda *change: _change("pnl", *change),
+)
 rule("bare", "[@price | it] gap* <updown> [<margin> | by] <percentage>", lambda *change: _change("gap", *change))
 
-rule("held", "for [at least] <duration> [straight | running | or more | or longer | in a row]")
-rule("held", "[,] [and] (hold* | held | stay* | remain* | sustained) [there | it | that] [for] [at least] <duration> [straight]")
+rule(
+    "held",
+    "for [at least | more than | over | longer than | a solid] <duration> [straight | running | or more | or"
+    " longer | in a row]",
+)
+rule(
+    "held",
+    "[,] [and] (hold* | held | stay* | remain* | sustained) [there | it | that] [for] [at least] <duration> [straight]",
+)
 rule("within", "[at (some | any) (point | time) | sometime | any time] (in | within | during) (<window> | <duration>)")
 rule("atom", "<bare>")
 rule("atom", "<bare> <held>", lambda condition, span: Timed("held", condition, span))
-rule("atom", "<bare> <within>", lambda condition, span: Timed("within", condition, span))
-rule("atom", "[<doer>] [spend* | spent] <duration> <relation> <term>", lambda left, span, op, right: Timed("held", Comparison(op, left or _UNSAID, right), span) if op in "<>" else None)
+rule("atom", "<bare> <within>", _within)
+rule(
+    "atom",
+    "[<doer>] [spend* | spent] <duration> <relation> <term>",
+    lambda left, span, op, right: Timed("held", Comparison(op, left or _UNSAID, right), span) if op in "<>" else None,
+)
 rule("denial", "[is | are | 's] (not | no longer) | isn't | aren't", constant(True))
-rule("atom", "[<subject>] @denial <relation> <term>", lambda left, op, right: negated(Comparison(op, left or _UNSAID, right)) if op in ("<", ">", "<=", ">=") else None)
+rule(
+    "atom",
+    "[<subject>] @denial <relation> <term>",
+    lambda left, op, right: negated(Comparison(op, left or _UNSAID, right)) if op in ("<", ">", "<=", ">=") else None,
+)
 rule("atom", "[plan] <name> [plan] (has [already] fired | fires | has triggered)", lambda name: State("fired", name))
 rule("atom", "[plan] <name> [plan] (has not | hasn't) fired", lambda name: negated(State("fired", name)))
 rule("atom", "[it ('s | is) | time is | @i [are | am]] <moment>")
-rule("atom", "(it ('s | is) | (time | clock) (is | @touches | strikes)) <sure_clock>", lambda clock: Comparison(">=", TIME, clock))
+rule(
+    "atom",
+    "(it ('s | is) | (time | clock) (is | @touches | strikes)) <sure_clock>",
+    lambda clock: Comparison(">=", TIME, clock),
+)
 
 rule("to_close", "<duration> (before | to | from | ahead of | until | prior to) @bell | t - <duration>")
 rule("to_close", "(last | final) <duration> (of (@day | trading) | before @bell) | <duration> (left | to go) [in @day]")
 rule("to_close", "t (- | minus) <whole>", lambda minutes: minutes * 60)
-rule("moment", "[at | in | with | from] <to_close>", lambda span: Comparison("<=", Named("time_to_close"), seconds(span)))
-rule("moment", "(after | past | from | at or after | not before | no earlier than | starting [at | from] | later than) <clock> [on | onward | onwards]", lambda clock: Comparison(">=", TIME, clock))
+rule(
+    "moment", "[at | in | with | from] <to_close>", lambda span: Comparison("<=", Named("time_to_close"), seconds(span))
+)
+rule(
+    "moment",
+    "(after | past | from | at or after | not before | no earlier than | starting [at | from] | later than)"
+    " <clock> [on | onward | onwards]",
+    lambda clock: Comparison(">=", TIME, clock),
+)
 rule("moment", "(before | earlier than | prior to) <clock>", lambda clock: Comparison("<", TIME, clock))
-rule("moment", "(between <clock> and <clock> | from <clock> @until <clock>)", lambda start, end: joined("and", Comparison(">=", TIME, start), Comparison("<", TIME, end)))
+rule(
+    "moment",
+    "(between <clock> and <clock> | from <clock> @until <clock>)",
+    lambda start, end: joined("and", Comparison(">=", TIME, start), Comparison("<", TIME, end)),
+)
 rule("moment", "(in | during) <phase> phase", lambda phase: State("phase", phase))
 rule("instant", "at <sure_clock> [sharp]", lambda clock: Comparison(">=", TIME, clock))
 
 rule("group", "[@i] either <atom> [,] or <atom>", lambda *terms: joined("or", *terms))
+rule(
+    "group",
+    "[<doer>] <relation> both <term> and <term>",
+    lambda left, op, *levels: (
+        joined("and", *(Comparison(op, left or _UNSAID, level) for level in levels)) if op not in _UNDIRECTED else None
+    ),
+)
 rule("group", "both <atom> and <atom>", lambda *terms: joined("and", *terms))
 rule("unit", "<atom> | <group>")
 rule("also", "[,] (and | while | with | but | and also | plus | as long as | provided) [only if]", constant(True))
@@ -155,7 +259,11 @@ rule("all_of", "<unit> @also (<unit> | <all_of>)", lambda *terms: joined("and", 
 rule("all_of", "<unit> , <all_of>", lambda *terms: joined("and", *terms))
 rule("alternative", "[,] or [else] ([@if | on] <unit> | <instant> | <deadline>)")
 rule("alternatives", "<alternative> [<alternatives>]", lambda first, more: joined("or", first, more) if more else first)
-rule("any_of", "(<unit> | <instant>) <alternatives> [[,] whichever (comes | happens | is) first]", lambda *terms: joined("or", *terms))
+rule(
+    "any_of",
+    "(<unit> | <instant>) <alternatives> [[,] whichever (comes | happens | is) first]",
+    lambda *terms: joined("or", *terms),
+)
 rule("any_of", "<unit> , <any_of>", lambda *terms: joined("or", *terms))
 rule("deadline", "(by | no later than) <clock> [at latest]", lambda clock: Comparison(">=", TIME, clock))
 rule("condition", "<unit> | <all_of> | <any_of>", lambda condition: _settle(condition, [SPOT]))

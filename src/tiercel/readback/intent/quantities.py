@@ -26,7 +26,11 @@ def _ticker(chart: Chart, at: int) -> Meanings:
 def _name(chart: Chart, at: int) -> Meanings:
     """The name of a plan, book or regime, which may span tokens: `high-break-2`."""
     match = _NAME.match(chart.text, chart.tokens[at].start)
-    if not match or match.group().lower() in _DOUBTS or match.group().lower() in ("a", "an", "plan", "in", "is", "only"):
+    if (
+        not match
+        or match.group().lower() in _DOUBTS
+        or match.group().lower() in ("a", "an", "plan", "in", "is", "only")
+    ):
         return []
     return [(index + 1, match.group()) for index, token in enumerate(chart.tokens) if token.end == match.end()]
 
@@ -40,7 +44,25 @@ def _date(chart: Chart, at: int) -> Meanings:
     return [(at + 1, chart.words[at])] if re.fullmatch(r"\d{4}-\d\d-\d\d", chart.words[at]) else []
 
 
-TERMINALS.update(figure=_figure, ticker=_ticker, name=_name, digits=_digits, date=_date)
+def _numeral(chart: Chart, at: int) -> Meanings:
+    """A number that cannot be the end of a size, as "a dozen" is in "half a dozen"."""
+    return [] if chart.words[at - 1] == "half" else _figure(chart, at)
+
+
+def _fraction_alone(chart: Chart, at: int) -> Meanings:
+    """A fraction that does not run on into a unit, as in "half an hour"."""
+    return [(end, value) for end, value in chart.meanings("fraction", at) if chart.words[end] not in ("a", "an")]
+
+
+TERMINALS.update(
+    fraction_alone=_fraction_alone,
+    numeral=_numeral,
+    figure=_figure,
+    ticker=_ticker,
+    name=_name,
+    digits=_digits,
+    date=_date,
+)
 
 
 def _clock(face: tuple[Decimal, Decimal, Decimal], meridiem: str | None) -> Number | None:
@@ -85,7 +107,7 @@ rule("number", "[<whole>] point <whole>", lambda whole, digits: Decimal(f"{int(w
 rule("many", "<number> | <fraction> [[of] (a | an | @one)]")
 rule("many", "a | an | a single | a full", constant(Decimal(1)))
 rule("many", "[a] (couple | pair) [of]", constant(Decimal(2)))
-rule("many", "half a <whole>", lambda dozen: Decimal(6) if dozen == 12 else None)
+rule("many", "half [a] <whole>", lambda dozen: Decimal(6) if dozen == 12 else None)
 rule("many", "(a | an | a full) <number>")
 rule("one", "<whole>", lambda value: value == 1 or None)
 
@@ -103,7 +125,11 @@ rule("distance", "<cash> | <percentage> | <plain>")
 rule("amount", "[+] (<distance> | <risk_units>)")
 rule("amount", "(- | minus | negative) (<distance> | <risk_units>)", negative)
 rule("amount", "<number> million", lambda value: Number(value * 1_000_000))
-rule("amount", "[its | their] (p <whole> | <whole> [th | st | nd | rd] percentile)", lambda rank: Number(rank, "percentile"))
+rule(
+    "amount",
+    "[its | their] (p <whole> | <whole> [th | st | nd | rd] percentile)",
+    lambda rank: Number(rank, "percentile"),
+)
 
 rule("period", "<many> [straight | full | consecutive] <span>", lambda count, span: count * int(span))
 rule("duration", "<period>")
@@ -130,28 +156,55 @@ rule("measure", "<series> | <quote>", lambda name: None if name == "market" else
 rule("measure", "<duration> [rolling] <windowed>", lambda window, name: Named(name, (seconds(window),)))
 rule(
     "measure",
-    "<windowed> ((over | of | in | for) (<window> | <duration>) | OPENS <duration> CLOSES)",
+    "<windowed> ((over | of) (<window> | <duration>) | OPENS <duration> CLOSES)",
     lambda name, window: Named(name, (seconds(window),)),
 )
+rule(
+    "measure",
+    "<windowed> (in | for) <window>",
+    lambda name, window: Named(name, (seconds(window),)) if name in ("velocity", "range") else None,
+)
 rule("measure", "<window> ['s] <windowed>", lambda window, name: Named(name, (seconds(window),)))
-rule("measure", "<extreme> of (first | opening) <duration>", lambda end, span: Named(f"opening_{end}", (seconds(span),)))
+rule(
+    "measure", "<extreme> of (first | opening) <duration>", lambda end, span: Named(f"opening_{end}", (seconds(span),))
+)
 rule("measure", "<extreme> of <duration> opening range", lambda end, span: Named(f"opening_{end}", (seconds(span),)))
-rule("measure", "(first | opening) <duration> ['s | range] <extreme>", lambda span, end: Named(f"opening_{end}", (seconds(span),)))
+rule(
+    "measure",
+    "(first | opening) <duration> ['s | range] <extreme>",
+    lambda span, end: Named(f"opening_{end}", (seconds(span),)),
+)
 rule("periods", "<whole> [period | bar | periods]")
 rule("bars", "(on | of | using) <duration> [bars | chart | candles]")
 rule("measure", "<periods> [,] <duration> <average>", _average)
 rule("measure", "<duration> <periods> <average>", lambda bar, periods, name: _average(periods, bar, name))
 rule("measure", "<periods> <average> <bars>", lambda periods, name, bar: _average(periods, bar, name))
-rule("measure", "<average> (<whole> | OPENS <whole> CLOSES) <bars>", lambda name, periods, bar: _average(periods, bar, name))
-rule("measure", "<duration> <average> (<whole> | OPENS <whole> CLOSES)", lambda bar, name, periods: _average(periods, bar, name))
+rule(
+    "measure",
+    "<average> (<whole> | OPENS <whole> CLOSES) <bars>",
+    lambda name, periods, bar: _average(periods, bar, name),
+)
+rule(
+    "measure",
+    "<duration> <average> (<whole> | OPENS <whole> CLOSES)",
+    lambda bar, name, periods: _average(periods, bar, name),
+)
 rule("measure", "<average> OPENS <whole> , <duration> CLOSES", lambda name, periods, bar: _average(periods, bar, name))
-rule("measure", "[my | our] average (fill | entry) [price] | (my | our) (entry | fill) [price]", constant(Named("fills.avg_px")))
+rule(
+    "measure",
+    "[my | our] average (fill | entry) [price] | (my | our) (entry | fill) [price]",
+    constant(Named("fills.avg_px")),
+)
 
 rule("simple_term", "[its | their] <measure>")
 rule("simple_term", "<symbol> ['s] <measure>", _of)
 rule("simple_term", "<measure> (of | on | for) <symbol>", lambda series, symbol: _of(symbol, series))
 rule("simple_term", "(absolute [value of] | abs) <simple_term>", lambda term: Formula("abs", (term,)))
-rule("simple_term", "<simple_term_inside> (in either direction | either way | in absolute terms)", lambda term: Formula("abs", (term,)))
+rule(
+    "simple_term",
+    "<simple_term_inside> (in either direction | either way | in absolute terms)",
+    lambda term: Formula("abs", (term,)),
+)
 rule("simple_term_inside", "<measure>")
 rule("term", "<simple_term> | <amount> [level | mark]")
 rule("term", "<simple_term> <sign> <distance>", lambda term, sign, by: Formula(sign, (term, by)))

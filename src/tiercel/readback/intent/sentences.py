@@ -1,12 +1,14 @@
 """Cut a text into sentences of pieces, and give each condition and detail to its action."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from tiercel.base.errors import Refused
-from tiercel.readback.intent.clauses import Facts, Piece
+from tiercel.readback.intent import entries, exits, settings  # noqa: F401  (each adds its rules to the grammar)
 from tiercel.readback.intent.conditions import TIME
-from tiercel.readback.intent.grammar import Chart
+from tiercel.readback.intent.grammar import Chart, Meanings
+from tiercel.readback.intent.pieces import Facts, Piece
 from tiercel.readback.intent.tokens import tokenise, unreadable
 from tiercel.readback.reading import Comparison, Condition
 
@@ -42,17 +44,23 @@ def _quote(chart: Chart, start: int, end: int) -> str:
 
 
 def _cut(chart: Chart, start: int, stop: int) -> list[Clause]:
-    """Cover the sentence with pieces, each as long as the rest allows."""
-    path, dead = [start], set()
-    while path and path[-1] != stop:
-        ends = {end for end, _ in chart.meanings("piece", path[-1])} - dead
-        if ends:
-            path.append(max(ends))
-        else:
-            dead.add(path.pop())
-    if not path:
-        raise unreadable(f'"{_quote(chart, max(dead), stop)[:200]}" has no place in a plan')
-    return [_clause(chart, at, end) for at, end in zip(path, path[1:], strict=False)]
+    """Cover the sentence with pieces: as few conditions with no "if" as can be, then each piece as long as can be."""
+    ends: dict[int, Meanings] = {start: []}
+    for at in range(start, stop):
+        if at in ends:
+            ends[at] = chart.meanings("piece", at)
+            ends |= {end: [] for end, _ in ends[at]}
+    if stop not in ends:
+        raise unreadable(f'"{_quote(chart, max(ends), stop)[:200]}" has no place in a plan')
+    guesses, following = {stop: 0}, {}
+    for at in sorted(ends, reverse=True):
+        ways = [(guesses[end] + (("unmarked", True) in piece.facts), -end) for end, piece in ends[at] if end in guesses]
+        if ways:
+            guesses[at], following[at] = min(ways)[0], -min(ways)[1]
+    path = [start]
+    while path[-1] != stop:
+        path.append(following[path[-1]])
+    return [_clause(chart, at, end) for at, end in pairwise(path)]
 
 
 def _clause(chart: Chart, start: int, end: int) -> Clause:
@@ -124,7 +132,12 @@ def gather(text: str) -> tuple[Clause, list[Clause]]:
             if clause in own:
                 actions.append(clause)
             elif clause.kind == "setting":
-                if clause.one("alone") and index and sentence[index - 1].kind not in ("link", "filler") and not clause.starts_line:
+                if (
+                    clause.one("alone")
+                    and index
+                    and sentence[index - 1].kind not in ("link", "filler")
+                    and not clause.starts_line
+                ):
                     raise clause.refusal("may or may not be the budget")
                 plan.facts += clause.facts
             elif clause.kind == "detail":
@@ -148,15 +161,19 @@ def _stands_alone(clause: Clause, sentence: list[Clause], actions: list[Clause])
         return False
     only = clause.words.lower().startswith("only")
     alone = all(other.kind != "setting" for other in sentence)
-    return (only or alone) and (not actions or actions[-1].kind == "leg" or (only and actions[-1].kind not in NEEDS_CONDITION))
+    return (only or alone) and (
+        not actions or actions[-1].kind == "leg" or (only and actions[-1].kind not in NEEDS_CONDITION)
+    )
 
 
 def _detail(clause: Clause, plan: Clause, actions: list[Clause], in_sentence: bool) -> None:
     (key, _), *_ = clause.facts
     legs = [action for action in actions if action.kind == "leg"]
-    if key in ("symbol", "expiry") or (key == "ttl" and (not in_sentence or actions[-1].kind in ("leg", "repeat"))):
-        plan.facts += clause.facts
-    elif key == "at_once" and (not in_sentence or actions[-1].kind == "leg"):
+    if (
+        key in ("symbol", "expiry")
+        or (key == "ttl" and (not in_sentence or actions[-1].kind in ("leg", "repeat")))
+        or (key == "at_once" and (not in_sentence or actions[-1].kind == "leg"))
+    ):
         plan.facts += clause.facts
     elif key == "at_once" and actions[-1].kind in NEEDS_CONDITION:
         return

@@ -16,7 +16,8 @@ _SIGNS = {"\u2265": ">=", "\u2264": "<=", "\u2192": "->", "=>": "->", "&": "and"
 _TOKEN = re.compile(
     r"""(?P<stop>^[ \t]*(?:[-*\u2022]|\d\d?[.)])[ \t]+|[;!|\u2022]|\.(?![0-9])|(?<=[a-z%])\.|\n[ \t\r]*(?=\n))
       | (?P<layout>[\s:"`\u201c\u201d]|(?<=\w)-(?=[a-z]))
-      | (?P<word>\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?!\d)|[ap]\.m\b|p[&/]l\b|[a-z]+(?:'(?!s\b)[a-z]+)?|'s\b|[<>=!]=|[-=]>)
+      | (?P<word>\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?!\d)|[ap]\.m\b|p[&/]l\b
+          |[a-z]+(?:'(?!s\b)[a-z]+)?|'s\b|[<>=!]=|[-=]>)
       | (?P<range>[\d.]*\d[-\u2013]\d)
       | (?P<number>[1-9]\d{0,2}(?:,\d{3}){1,3}(?!\d)(?:\.\d+)?|\d*\.\d+|\d+)
       | (?P<dash>[\u2014\u2013](?![\d$.])|-+(?![\d$.]))
@@ -60,7 +61,9 @@ def _join_numbers(tokens: list[Token], text: str) -> list[Token]:
     while index < len(tokens):
         value, end = _spelled(tokens, index, text)
         token = tokens[index]
-        joined.append(token if end == index else replace(token, word="#", end=tokens[end - 1].end, value=Decimal(value)))
+        joined.append(
+            token if end == index else replace(token, word="#", end=tokens[end - 1].end, value=Decimal(value))
+        )
         index = max(end, index + 1)
     return joined
 
