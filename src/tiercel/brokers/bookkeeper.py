@@ -21,6 +21,7 @@ class Errand:
     in_doubt: bool = False
     missing: bool = False
     """Whether the broker has said that it has no such slip."""
+    cancel_again_at: int = 0
     rebuffs: int = 0
     not_before: int = 0
 

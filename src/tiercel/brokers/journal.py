@@ -63,7 +63,11 @@ class Others(Struct, frozen=True, tag=True):
     holdings: list[Holding]
 
 
-Entry = Fed | Others | Slip | bus.Input
+class Ended(Struct, frozen=True, tag=True):
+    """The broker has no order left, and all that remains is to store the day."""
+
+
+Entry = Fed | Others | Ended | Slip | bus.Input
 
 
 class Page(Struct, frozen=True):

@@ -45,16 +45,17 @@ class LiveRun:
 
     @property
     def ending(self) -> bool:
-        return self._ends_by != NEVER
+        return self._ends_by != NEVER or self.session.ended
 
     def run(self) -> None:
         """Until the close, or the owner's word, and then until the broker has no order of the run's."""
         message: Message | None = None
-        while True:
+        while not self.session.ended:
             with self.turn:
                 self._take_turn(message)
                 if self.ending and (self._router is None or self._router.at_rest):
-                    return self.session.flush()
+                    self.session.end()
+                    return
                 until, busy = self._due(), self._busy()
             message = self._clock.wait(until, busy)
 

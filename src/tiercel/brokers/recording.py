@@ -11,13 +11,15 @@ from tiercel.market.tape.days import compact, concatenate, rows_digest
 from tiercel.market.tape.write import write_tape
 
 
-def write_recording(journal: Journal, header: Header, stem: Path) -> tuple[list[Path], str]:
+def write_recording(journal: Journal, header: Header) -> tuple[list[Path], str]:
     """The files and the day's digest. The prior closes go in a file of their own, as the trades of the day before."""
     pages = ([row for one in page.entries if isinstance(one, Fed) for row in one.rows] for page in journal.pages())
     rows = concatenate([Rows.of([]), *map(Rows.of, pages)])
     if not len(rows):
         return [], rows_digest(rows, {})
-    paths = [stem.with_name(f"{stem.name}.parquet")]
+    digest = rows_digest(compact(rows), header.prior_close)
+    name = f"{header.hours.date}-{digest[:12]}"
+    paths = [journal.path.with_name(f"{name}.parquet")]
     write_tape(rows, paths[0])
     if header.prior_close:
         today = header.hours.date
@@ -26,6 +28,6 @@ def write_recording(journal: Journal, header: Header, stem: Path) -> tuple[list[
             Row(previous.close - SECOND, symbol, TRADE, open=price, high=price, low=price, close=price)
             for symbol, price in header.prior_close.items()
         ]
-        paths.append(stem.with_name(f"{stem.name}-prior.parquet"))
+        paths.append(journal.path.with_name(f"{name}-prior.parquet"))
         write_tape(Rows.of(closes), paths[1])
-    return paths, rows_digest(compact(rows), header.prior_close)
+    return paths, digest

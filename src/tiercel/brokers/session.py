@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import msgspec
 
-from tiercel.brokers.journal import Entry, Fed, Header, Journal, Others, Page
+from tiercel.brokers.journal import Ended, Entry, Fed, Header, Journal, Others, Page
 from tiercel.brokers.port import Holding
 from tiercel.brokers.slips import Slip
 from tiercel.engine import bus
@@ -30,6 +30,7 @@ class LiveSession(Session):
         self.others: dict[str, Holding] | None = None
         self.held: list[bus.Noted] = []
         """The texts that wait for the owner, oldest first."""
+        self.ended = False
         self._entries: list[Entry] = []
         self._copied = self._summed = self._checksum = 0
         self._confirm = False
@@ -79,6 +80,8 @@ class LiveSession(Session):
                 super().arm(Document(tuple(latest)))
 
     def note(self, kind: str, text: str) -> None:
+        if self.ended:
+            return  # so that a day which is stored twice is the same run both times
         super().note(kind, text)
         if kind.partition(" ")[0] == _HELD:
             self.held.append(bus.Noted(self.now, kind, text))
@@ -92,6 +95,11 @@ class LiveSession(Session):
     def keep_others(self, holdings: list[Holding]) -> None:
         self.others = {one.symbol: one for one in holdings if one.held}
         self._keep(Others(holdings))
+
+    def end(self) -> None:
+        self._keep(Ended())
+        self.ended = True
+        self.flush()
 
     @property
     def has_news(self) -> bool:
@@ -127,6 +135,8 @@ class LiveSession(Session):
                         self.feed(entry.rows)
                     case Others():
                         self.keep_others(entry.holdings)
+                    case Ended():
+                        self.ended = True
                     case Slip():
                         self.keep_slip(entry)
                     case _:

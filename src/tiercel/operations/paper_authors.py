@@ -50,6 +50,7 @@ class LiveAuthor:
         rules = replace(rules, clock="latency-blind")
         self.shift = open_shift(run.session, rules, parse(run.session.header.text), count)
         self.shift.looks += earlier
+        self.shift.over = run.ending
 
     def begin(self) -> None:
         """Called as the loop starts."""
@@ -91,7 +92,7 @@ class Agent(LiveAuthor):
         super().__init__(run, inbox, trader.rules, trader.count)
         self._trader, self._tally, self._retired = trader, Tally(), self.shift.looks > trader.rules.looks
         self._conversation = self._new_conversation()
-        self.thinking = not self._retired
+        self.thinking = not (self._retired or self.shift.over)
 
     def begin(self) -> None:
         Thread(target=self._work, name="model", daemon=True).start()

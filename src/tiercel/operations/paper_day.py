@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from tiercel.base.canonical import digest
 from tiercel.base.clock import to_datetime
 from tiercel.base.fixed import to_decimal
 from tiercel.brokers import news
@@ -99,9 +98,8 @@ class PaperDay:
     def _conclude(self) -> PaperResult:
         """The journal goes last, so that a crash on the way leaves a day that can be concluded again."""
         session, journal = self._session, self._journal
-        header, hours = session.header, session.market.hours
-        stem = journal.path.parent / f"{hours.date}-{digest(session.bus.to_bytes())[:12]}"
-        paths, tape = write_recording(journal, header, stem)
+        header = session.header
+        paths, tape = write_recording(journal, header)
         left = session.account().positions if header.settings.fill == BROKER else ()
         remarks = [line for event in session.bus.events if news.is_remark(event) and (line := self._line(event))]
         notes = [*self._notes, *remarks[:_REMARKS_KEPT]]

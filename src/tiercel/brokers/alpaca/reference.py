@@ -59,12 +59,12 @@ class Reference:
         return instruments, closes
 
     def penny_classes(self, instruments: Mapping[str, Instrument]) -> set[str]:
-        underlyings = sorted({one.underlying for one in instruments.values() if one.underlying})
-        query = {"ppind": "true", "limit": 1, "expiration_date_gte": "2000-01-01"}
+        expiries = {one.underlying: str(one.expiry) for one in instruments.values() if one.underlying}
+        penny = partial(self._rest.get, "/options/contracts", ppind="true", limit=1)
         return {
             underlying
-            for underlying in underlyings
-            if self._rest.get("/options/contracts", underlying_symbols=underlying, **query)["option_contracts"]
+            for underlying, expiry in expiries.items()
+            if penny(underlying_symbols=underlying, expiration_date=expiry)["option_contracts"]
         }
 
     def so_far(self, instruments: Mapping[str, Instrument], hours: Hours, now: int) -> list[Row]:

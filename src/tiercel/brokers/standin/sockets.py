@@ -37,7 +37,9 @@ class RestListener:
                     super().handle()
 
             def do_GET(self) -> None:
-                url, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                url, length = urlsplit(self.path), int(self.headers.get("Content-Length", 0))
+                if len(body := self.rfile.read(length)) < length:
+                    raise ConnectionError("the client died in the middle of its request")
                 reply: tuple[int, Any] | None = error(401, "request is not authorized")
                 if (self.headers.get("APCA-API-KEY-ID"), self.headers.get("APCA-API-SECRET-KEY")) == keys:
                     reply = answer(self.command, url.path, json.loads(body) if body else dict(parse_qsl(url.query)))
@@ -130,7 +132,7 @@ class StreamListener:
             streams = json.loads(client.recv())["data"]["streams"]
             self.clients["orders"] = client
             say("listening", streams=streams)
-        return known
+        return bool(known)
 
     def _data_login(self, client: ServerConnection, stream: Stream) -> bool:
         def say(kind: str, **fields: object) -> bool:

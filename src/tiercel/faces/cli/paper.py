@@ -1,6 +1,5 @@
 """`tiercel paper`."""
 
-from pathlib import Path
 from threading import Thread
 from typing import Annotated, get_args
 
@@ -57,7 +56,7 @@ def paper(
     run_options: _RunFlags,
     agent_options: _AgentFlags,
     tape_options: TapeFlags,
-    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="Your plans, pods and wakes.")] = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help="Your plans, pods and wakes.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A model that trades beside them.")] = None,
     mcp: Annotated[bool, typer.Option("--mcp", help="Serve the day to an MCP client on stdio.")] = False,
     kill: Annotated[bool, typer.Option("--kill", help="Cancel and flatten whatever is being traded.")] = False,

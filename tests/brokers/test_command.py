@@ -1,0 +1,144 @@
+"""`tiercel paper`, as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from threading import Event, Thread
+
+import pytest
+
+from tests.brokers.days import BUY
+from tests.engine.markets import HOURS, bar, day_of, quote
+from tiercel.base.clock import SECOND
+from tiercel.brokers.standin.server import StandIn
+from tiercel.market.rows import Rows
+from tiercel.market.tape.write import write_tape
+
+PLAN = BUY + "  WHEN spot crosses above 100.1\n  TP +30c frac 0.5\n  STOP -20c trail\n"
+CLIMB = [100, 100.05, 100.2, 100.2, 100.4, 100.6, 100.7, 100.4, 100.3, 100.3]
+
+
+@pytest.fixture
+def files(tmp_path):
+    plans, tape = tmp_path / "plans.kestrel", tmp_path / "tape.csv"
+    plans.write_text(PLAN)
+    write_tape(Rows.of([quote(10 * n, bid, bid + 0.02) for n, bid in enumerate(CLIMB)]), tape)
+    return plans, tape
+
+
+@pytest.mark.parametrize("mode", [(), ("--broker", "alpaca")])
+def test_a_rehearsal_trades_as_a_replay_does_and_its_recording_verifies(cli, files, mode):
+    plans, tape = files
+    replayed = cli("run", plans, "--tape", tape, "--json").json
+    outcome = cli("paper", plans, "--replay", tape, "--json", *mode)
+    assert len(replayed["fills"]) == 3
+    assert (outcome.json["fills"], outcome.json["pnl"]) == (replayed["fills"], replayed["pnl"])
+    assert "p#1 FILLED: buy 10 XYZ at 100.22" in outcome.err
+    assert cli("runs", "verify", outcome.json["run_id"], "--json").json["verified"]
+    if not mode:
+        assert cli("run", plans, "--tape", outcome.json["tape"][0], "--json").json["run_id"] == outcome.json["run_id"]
+
+
+def test_bars_are_rehearsed_as_trades(cli, files, tmp_path):
+    write_tape(Rows.of([bar(n, 100 + n, 101 + n, 99.9 + n, 101 + n) for n in range(3)]), tape := tmp_path / "bars.csv")
+    outcome = cli("paper", files[0], "--replay", tape)
+    assert "each bar was played as four trades" in outcome.out
+    assert "take-profit" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("flags", "exit_code", "code"),
+    [
+        ("PLANS", 4, "missing-key"),
+        ("", 2, "usage"),
+        ("--kill", 3, "nothing-running"),
+        ("--tell maybe", 2, "bad-setting"),
+        ("PLANS --speed 2", 2, "bad-setting"),
+        ("PLANS --replay TAPE --speed nan", 2, "bad-setting"),
+        ("PLANS --replay TAPE --pod ../up", 2, "bad-setting"),
+        ("PLANS --replay TAPE --day 2020-01-02", 2, "no-such-day"),
+        ("PLANS --replay TAPE --adopt p=XYZ", 2, "bad-setting"),
+        ("PLANS --replay TAPE --broker alpaca --fill touch-v1", 2, "bad-setting"),
+        ("PLANS --mcp --model scripted:none", 2, "usage"),
+    ],
+)
+def test_bad_requests_are_explained(cli, files, flags, exit_code, code):
+    named = {"PLANS": files[0], "TAPE": files[1]}
+    outcome = cli("paper", *(named.get(flag, flag) for flag in flags.split()), "--json")
+    assert (outcome.code, json.loads(outcome.err)["code"]) == (exit_code, code)
+
+
+def test_a_live_endpoint_is_refused_before_any_connection(cli, files, monkeypatch):
+    monkeypatch.setenv("APCA_API_BASE_URL", "https://api.alpaca.markets")
+    outcome = cli("paper", files[0], "--broker", "alpaca")
+    assert (outcome.code, "real money" in outcome.err) == (3, True)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def live(files):
+    """A stand-in that keeps real time, and a way to start real processes against it."""
+
+    class Live(StandIn):
+        read_ahead = 1
+
+    files[0].write_text(BUY + "  TP +1%\n")
+    done, started = Event(), []
+    with Live(day_of([quote(n / 5, 100, 100.02) for n in range(1, 3000)])) as broker:
+
+        def keep_time():
+            while not done.wait(0.2):
+                broker.publish()
+                broker.advance(max(broker.exchange.now, HOURS.open) + SECOND // 5)
+
+        def start(*flags):
+            at = broker.endpoints
+            names = {"KEY_ID": at.key, "SECRET_KEY": at.secret, "BASE_URL": at.trading, "STREAM_URL": at.data_stream}
+            environment = os.environ | {f"APCA_API_{name}": value for name, value in names.items()}
+            command = [sys.executable, "-m", "tiercel", "paper", *map(str, flags), "--json"]
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            started.append(subprocess.Popen(command, env=environment, text=True, **pipes))
+            return started[-1]
+
+        (clock := Thread(target=keep_time)).start()
+        yield broker, start
+        done.set()
+        clock.join()
+        for process in started:
+            process.kill()
+            process.communicate()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["--kill", "signal", "--kill after a crash"])
+def test_by_the_wall_clock_a_day_is_confirmed_and_then_killed(live, files, ending):
+    broker, start = live
+    trader = start(files[0], "--broker", "alpaca", "--confirm")
+    while "Arm this?" not in (line := trader.stderr.readline()):
+        assert line
+    assert broker.exchange.orders == {}
+    trader.stdin.write("y\n")
+    trader.stdin.flush()
+    wait_until(lambda: len(broker.exchange.orders) == 2)
+    if ending == "signal":
+        second = start(files[0], "--broker", "alpaca")
+        assert (json.loads(second.communicate()[1])["code"], second.returncode) == ("pod-busy", 3)
+        trader.send_signal(signal.SIGINT)
+    else:
+        if "crash" in ending:
+            trader.kill()
+            trader.wait()
+        assert json.loads(start("--kill").communicate()[0])["pods"] == ["main"]
+    if "crash" not in ending:
+        assert [fill["side"] for fill in json.loads(trader.communicate()[0])["fills"]] == ["buy", "sell"]
+    assert [order.status for order in broker.exchange.orders.values()] == ["filled", "canceled", "filled"]
+    assert broker.exchange.positions == {}
