@@ -10,7 +10,7 @@ from tiercel.readback.intent.conditions import TIME
 from tiercel.readback.intent.grammar import Chart, Meanings
 from tiercel.readback.intent.pieces import Facts, Piece
 from tiercel.readback.intent.tokens import tokenise, unreadable
-from tiercel.readback.reading import Comparison, Condition
+from tiercel.readback.reading import Comparison, Condition, Logic
 
 NEEDS_CONDITION = ("reload", "exit", "invalidation", "cancellation")
 _NOT_ACTIONS = ("link", "filler", "setting", "detail", "condition")
@@ -119,6 +119,9 @@ def _govern(owner: Clause, clause: Clause, link: Clause | None) -> None:
     # "Exit if A and if B" may be one exit or two.
     if owner.conditions and owner.kind in NEEDS_CONDITION and link and link.kind == "link":
         raise clause.refusal(f'may or may not be a second condition of "{owner.words}"')
+    either = any(isinstance(term, Logic) and term.op == "or" for term in (*owner.conditions, condition))
+    if owner.conditions and either and (clause.one("unmarked") or (link and link.one("onward"))):
+        raise clause.refusal('mixes "and" with "or"; group them with "either" or "both"')
     owner.conditions.append(condition)
 
 

@@ -1,0 +1,56 @@
+"""Fuzz the readers of English: only typed errors may escape, and no text may take more than a second.
+
+pip install atheris
+python fuzz/english.py CORPUS_FOLDER -max_total_time=60
+"""
+
+import json
+import re
+import sys
+import time
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["tiercel.readback.intent", "tiercel.solver.english"]):
+    from tiercel.base.errors import Refused
+    from tiercel.readback.intent import read
+    from tiercel.solver.english.lane import attempt
+
+ROOT = Path(__file__).parents[1]
+PROBLEMS = [
+    "Ann has 5 apples. She buys 3 more apples. How many apples does Ann have?",
+    "Tom has 12 boxes. Each box holds 4 pens. Tom gives 6 pens to Sue. How many pens does Tom have?",
+    "A share costs $20. Lee buys 15 shares. How much does Lee spend?",
+]
+
+
+def one_input(data: bytes) -> None:
+    text = data.decode("utf-8", "replace")
+    started = time.process_time()
+    try:
+        assert read(text).legs
+    except Refused as error:
+        assert error.code == "unreadable-intent" and error.hint
+    result = attempt(text)
+    assert (result.answer is None) != (result.refusal is None)
+    assert time.process_time() - started < 1
+
+
+def seed(corpus: Path) -> Path:
+    """Start from the development pairs and a few problems, and return a dictionary of their words."""
+    lines = (ROOT / "tests" / "readback" / "intent_pairs.jsonl").read_text(encoding="utf-8").splitlines()
+    texts = sorted({pair["intent"] for pair in map(json.loads, lines) if pair["agrees"]})[::3] + PROBLEMS
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, text in enumerate(texts):
+        (corpus / f"seed-{number}").write_text(text, encoding="utf-8")
+    dictionary = corpus.with_suffix(".dict")
+    dictionary.write_text("".join(f'" {word} "\n' for word in sorted(set(re.findall(r"[A-Za-z]+", " ".join(texts))))))
+    return dictionary
+
+
+if __name__ == "__main__":
+    # Imports and caches are paid for before any input is timed.
+    attempt(PROBLEMS[0])
+    atheris.Setup([*sys.argv, f"-dict={seed(Path(sys.argv[1]))}", "-max_len=600", "-timeout=10"], one_input)
+    atheris.Fuzz()

@@ -1,0 +1,65 @@
+"""The English reader. Its pairs are model-labelled development data: the reader was mended against them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tiercel.base.errors import Refused
+from tiercel.operations.readback import readback
+from tiercel.readback.intent import read
+
+PAIRS = [json.loads(line) for line in Path(__file__).with_name("intent_pairs.jsonl").read_text("utf-8").splitlines()]
+ENTRY = "Buy two ATM calls on a new high. Risk 1R. "
+
+
+@pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("agrees", [True, False])
+def test_true_pairs_agree_and_changed_ones_never_do(agrees, stride):
+    pairs = [pair for pair in PAIRS if pair["agrees"] == agrees][::stride]
+    assert len(pairs) > 30
+    assert [pair for pair in pairs if readback(pair["plan"], pair["intent"]).agreed != agrees] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Don't buy two ATM calls.",
+        "Maybe buy two ATM calls.",
+        "Buy a few ATM calls.",
+        "Buy 2-3 calls.",
+        "Buy two ATM calls?",
+        "Buy two NOT ATM calls.",
+        "Buy two ATM calls or two ATM puts.",
+        "Buy two ATM calls one strike out of the money.",
+        "Buy two ATM calls when price hits 500.",
+        "Buy 5 shares if price is above VWAP and above 500 or below 400.",
+        "Buy 5 shares if price is above VWAP or above 500 and below 600.",
+        "Buy 5 shares if it is above VWAP. Buy 5 shares if it is below 400.",
+        "Buy 5 shares with a stop 1% above entry.",
+        "Buy 5 shares and take profit down 1%.",
+        "Buy 5 shares and get out at 99.",
+        ENTRY + "Risk 2R.",
+        ENTRY + "Never take profit at 2x.",
+        ENTRY + "Sell the puts below VWAP.",
+        ENTRY + "Cover below VWAP.",
+        ENTRY + "Sell half if price is below VWAP.",
+        ENTRY + "Take half off at a double if price is above VWAP.",
+        ENTRY + "Exit.",
+        "Buy 5 shares if " + "above 5 and " * 300 + "below 6",
+    ],
+)
+def test_doubtful_english_is_refused(text):
+    with pytest.raises(Refused) as refusal:
+        read(text)
+    assert refusal.value.code == "unreadable-intent"
+
+
+def test_a_refusal_quotes_the_words():
+    with pytest.raises(Refused, match="when it feels right"):
+        read("Buy two ATM calls when it feels right.")
+
+
+def test_a_second_ticket_is_kept():
+    assert [leg.instrument for leg in read(ENTRY + "Also buy one ATM put.").legs] == ["call", "put"]
