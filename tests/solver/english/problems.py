@@ -188,7 +188,7 @@ DOUBTFUL = [
     "Tom has 10 apples. He bakes 4 apples. How many apples does he have left?",
     "Tom has 20 eggs. Each box holds 6 eggs. Tom has 2 boxes. How many boxes does Tom need?",
     "The call strike is $50. The stock price is $48. What is the break-even price?",
-    "A box contains 6 eggs. There are 4 boxes. How many eggs are there in all?",
+    "The box contains 6 eggs. There are 4 boxes. How many eggs are there in all?",
     "Dana has 200 shares. Each share is worth $5. Dana buys 7 hats for $21. What is the position value?",
     "Zed buys 7 hats for $21. The entry is $50. The exit is $55. What is the profit?",
 ]  # fmt: skip

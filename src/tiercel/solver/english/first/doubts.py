@@ -4,11 +4,12 @@ from itertools import pairwise
 
 from tiercel.solver.english.first.templates import VERBS, match
 from tiercel.solver.english.first.world import MONEY, World, is_person
-from tiercel.solver.english.problem import Question
+from tiercel.solver.english.problem import Question, Unknown
 from tiercel.solver.english.vocabulary import WORDS
 
 _SEXES = {pronoun: frozenset(words.split()) for pronoun, words in WORDS["pronouns"].items()}
 _PRONOUNS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
+_PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
 _SPELLINGS = [forms.split() for verbs in WORDS["verbs"].values() for forms in verbs]
 # The first two forms of a verb are its present. `read` and `put` could be either tense, and say nothing.
 _PAST = {form.split("_")[0] for forms in _SPELLINGS for form in forms[2:]} - {"is", "are"} | {"was", "were", "did"}
@@ -71,6 +72,26 @@ def check_whole(world: World, words: list[str], question: Question) -> None:
     ages = {when for key, tenses in world.tenses.items() if key[1].startswith("age of ") for when in tenses}
     if ages and {"past", "present"} <= ages | {world.tense}:
         raise world.refuse("the ages are of different times")
+    _check_periods(world)
+    _check_selling_price(world)
+
+
+def _check_periods(world: World) -> None:
+    """An "hourly wage" of $20 carries no unit that would convert 30 minutes."""
+    times = {world.units.family(unit) for unit in _PERIODS.values()}
+    used = {unit for given in world.givens for unit in (given.unit, given.per) if world.units.family(unit) in times}
+    for name, wording in world.wordings.items():
+        period = _PERIODS.get(name.split()[0])
+        if period and match("(MONEY|PART|N [NOUN])", wording) and used - {period}:
+            raise world.refuse(f"say that the {name} is 'per {period}'")
+
+
+def _check_selling_price(world: World) -> None:
+    sellers = {trade.owner for trade in world.trades if not trade.buying}
+    for trade in world.trades:
+        at_list_price = trade.buying and isinstance(trade.each, Unknown) and world.says("sell", "for")
+        if at_list_price and (trade.owner in sellers or not is_person(trade.owner)):
+            raise world.refuse("what a thing sells for may not be what its seller paid")
 
 
 def hides_a_clause(world: World, tagged: str) -> bool:

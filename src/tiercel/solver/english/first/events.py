@@ -1,11 +1,11 @@
 """Having, gaining, losing, buying and selling."""
 
-from tiercel.solver.english.first import phrases
+from tiercel.solver.english.first import phrases, stores
 from tiercel.solver.english.first.groups import paced, price_each, price_name
 from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject, unpack
 from tiercel.solver.english.first.rules import Rules, verb_of
 from tiercel.solver.english.first.templates import Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, Item, Trade, World, add, is_person, multiply, subtract
+from tiercel.solver.english.first.world import MONEY, Item, Trade, World, add, is_lot, is_person, multiply, subtract
 from tiercel.solver.english.problem import Expression, Unknown
 
 EVENTS: Rules[None] = Rules()
@@ -112,9 +112,10 @@ def happen(world: World, owner: str, tagged_verb: str, found: Item, other: str =
     rises = kind in ("gain", "take")
     spoils = kind in ("do", "put") or verb in ("remove", "withdraw")
     world.deeds[owner, deed_verb(verb, thing), thing].append(amount)
-    world.change(owner, thing, rises, None if spoils else amount)
+    holder = owner if other else stores.holder(world, owner, kind, verb, thing)
+    world.change(holder, thing, rises, None if spoils and holder == owner else amount)
     if not rises:
-        world.lowered.add((owner, thing))
+        world.lowered.add((holder, thing))
     if other:
         world.change(other, thing, not rises, amount)
         if rises:
@@ -143,10 +144,13 @@ def _trade(world: World, parts: Parts) -> None:
         amount, thing = _held(world, owner, found)
         world.deeds[owner, verb, thing].append(amount)
         world.deeds[owner, "spend" if buying else "earn", MONEY].append(total)
-        for who, gains in ((owner, buying), (other, not buying)):
+        payer = stores.purse(world, owner) if is_lot(found.thing) and not other else owner
+        if payer != owner:
+            world.notes["account traded"] = payer
+        for who, purse, gains in ((owner, payer, buying), (other, other, not buying)):
             if who:
                 world.change(who, thing, gains, amount)
-                world.change(who, MONEY, not gains, total)
+                world.change(purse, MONEY, not gains, total)
     world.parties += [other] if other and not buying else []
     _forget_several(world, members)
 
@@ -156,14 +160,13 @@ def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expressio
     if found.thing == MONEY:
         raise world.refuse("money is not bought or sold")
     contracts = [world.value("", "multiplier")] if found.thing.split()[-1] == "contract" else []
-    is_lot = found.thing.split()[-1] in ("share", "contract")
-    if not parts["price"] and is_lot and world.has(term):
+    if not parts["price"] and is_lot(found.thing) and world.has(term):
         return world.value("", term), multiply(found.amount, world.value("", term), *contracts)
     if not parts["price"]:
         price = world.value("", price_name(found.thing))
         return price, multiply(found.amount, price)
     quoted = plain(parts["how"]) == "at"
-    if not (parts["each"] or parts["per"] or (quoted and is_lot)):
+    if not (parts["each"] or parts["per"] or (quoted and is_lot(found.thing))):
         if quoted:
             raise world.refuse("the price could be for each or for all")
         return None, world.given(parts["price"])
@@ -171,6 +174,13 @@ def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expressio
         raise world.refuse("an option's price could be per share: say 'contracts' and give the multiplier")
     each = price_each(world, found.thing, parts["price"], parts["per"])
     return each, multiply(found.amount, each, *contracts)
+
+
+@EVENTS.on("SUBJECT verb:(pay|pays|paid) with money:MONEY")
+def _tender(world: World, parts: Parts) -> None:
+    if world.tendered:
+        raise world.refuse("there is more than one payment")
+    world.tendered[subject(world, parts["subject"])] = world.given(parts["money"])
 
 
 @EVENTS.on("amount:AMOUNT [also|then] verb:(ARRIVE|DEPART) [TIME]")

@@ -3,24 +3,27 @@
 from tiercel.solver.english.first import phrases
 from tiercel.solver.english.first.phrases import Setting, deed_verb, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
-from tiercel.solver.english.first.templates import Parts
+from tiercel.solver.english.first.templates import EACH_VERBS, Parts, match, plain
 from tiercel.solver.english.first.world import MONEY, Item, World, divide, multiply
 from tiercel.solver.english.problem import Expression, Given, MissingConversion, Unknown
 from tiercel.solver.english.vocabulary import WORDS
 
 GROUPS: Rules[None] = Rules()
 
-_NEEDS = "(get|gets|got|receives|received|needs|needed|eats|ate|uses|used)"
-
 
 @GROUPS.on(
-    f"EVERY group:NOUN (HAVE|needs:{_NEEDS}) amount:AMOUNT",
+    "EVERY group:NOUN (HAVE|needs:EACH_DOES) amount:AMOUNT",
+    "SUBJECT packs:(PUT|SHARE) amount:AMOUNT (in|into|on) EVERY group:NOUN",
     "there IS amount:AMOUNT (in|on) EVERY group:NOUN",
 )
 def each_holds(world: World, parts: Parts) -> None:
     group = world.noun(parts["group"])
     if world.units.family(group) or "more " in parts["amount"] or "another " in parts["amount"]:
         raise world.refuse("cannot read the group")
+    if parts["packs"]:
+        subject(world, parts["subject"])
+    if parts["needs"]:
+        world.each_does[group] = EACH_VERBS[plain(parts["needs"])]
     found = phrases.amount(world, parts["amount"], Setting())
     world.things.setdefault(group, "")
     world.equate(world.size(group, found.thing), found.amount)
@@ -33,21 +36,36 @@ def each_holds(world: World, parts: Parts) -> None:
     " group:NOUN",
     "passive:(the) known:(NOUN|money) IS (shared|divided|split|packed) even:(equally|evenly) (among|between|into) [THE]"
     " count:N group:NOUN",
-    "count:N group:NOUN (share|shared) passive:(item:AMOUNT) even:(equally|evenly)",
+    "count:N group:NOUN (share|shared|split) passive:(item:AMOUNT|the known:(NOUN|money)) even:(equally|evenly)",
 )
 def _share(world: World, parts: Parts) -> None:
     if not (parts["even"] or parts["equal"] or parts["last"]):
         raise world.refuse("the shares may not be equal")
     owner = "" if parts["passive"] else subject(world, parts["subject"])
     if parts["known"]:
-        owner = world.only(world.holders(world.noun(parts["known"])), "owner")
-        parts["item"] = f"the {parts['known']}"
-    found = phrases.item(world, parts["item"], Setting(holder=owner))
+        found, spoiled = _known(world, parts["known"])
+    else:
+        found = phrases.item(world, parts["item"], Setting(holder=owner))
+        spoiled = [owner] if owner else world.holders(found.thing)
     group = world.noun(parts["group"])
     share = divide(found.amount, world.given(parts["count"], counted=True))
     world.equate(world.size(group, found.thing), share)
-    for holder in [owner] if owner else world.holders(found.thing):
+    for holder in spoiled:
         world.change(holder, found.thing, False, None)
+
+
+def _known(world: World, tagged: str) -> tuple[Item, list[str]]:
+    """All of "the sweets", "the bill" or "the pizza", and whoever had it."""
+    noun = world.noun(tagged)
+    if not world.holders(noun):
+        if match("MONEY", world.wordings.get(noun, "")):
+            return Item(world.value("", noun), MONEY), []
+        thing = world.only((thing for owner, thing in world.stated if owner == noun), "owner")
+        if plain(tagged) != noun:
+            raise world.refuse(f"the text does not say how many {plain(tagged)} there are")
+        return Item(world.value(noun, thing), thing), [noun]
+    owner = world.only(world.holders(noun), "owner")
+    return phrases.item(world, f"the {tagged}", Setting(holder=owner)), [owner]
 
 
 def price_name(thing: str) -> str:

@@ -1,13 +1,13 @@
-"""Named quantities: stating them, changing them and referring to them."""
+"""Named quantities: referring to them and changing them, and the qualities of owners."""
 
 import re
 
 from tiercel.solver.english.first.groups import measure, price_name
 from tiercel.solver.english.first.phrases import party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
-from tiercel.solver.english.first.templates import RESULTS, TERMS, Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, TWO, World, add, divide, is_person, moved, multiply
-from tiercel.solver.english.problem import Condition, Expression, Given
+from tiercel.solver.english.first.templates import DEFINED, RESULTS, TERMS, Parts, match, plain
+from tiercel.solver.english.first.world import MONEY, World, add, divide, is_person, moved, multiply
+from tiercel.solver.english.problem import Expression
 from tiercel.solver.english.vocabulary import WORDS
 
 NAMES: Rules[None] = Rules()
@@ -15,8 +15,17 @@ NAMES: Rules[None] = Rules()
 Key = tuple[str, str]
 QUOTE = price_name("share")
 QUALITIES: dict[str, list[str]] = WORDS["qualities"]
-_PRICES = ("entry", "exit", "target", QUOTE, "stop", "stop_price", "distance", "call_strike", "put_strike")
-_CHARGE = "money:MONEY [PER per:(trade|order|share|contract)] sides:[each way|per side|round trip]"
+PRICES = ("entry", "exit", "target", QUOTE, "stop", "stop_price", "distance", "call_strike", "put_strike")
+
+
+def canonical(spelling: str) -> str:
+    """A term's key is `distance` too, so the plain name takes another."""
+    name = TERMS.get(spelling, "distance covered" if spelling == "distance" else spelling)
+    return QUOTE if spelling in TERMS and name == "quote" else name
+
+
+def _strike(world: World) -> str:
+    return world.only((f"{kind}_strike" for kind in ("call", "put") if world.says(kind)), "kind of option")
 
 
 def spelt(world: World, tagged: str) -> tuple[str, str]:
@@ -27,16 +36,19 @@ def spelt(world: World, tagged: str) -> tuple[str, str]:
     rest = parts["rest"].split(" ", 1)[1] if age else parts["rest"]
     if plain(rest) in TERMS:
         note_trader(world, tagged)
-        return QUOTE if TERMS[plain(rest)] == "quote" else TERMS[plain(rest)], age
-    if not (found := match("head:NOUN [link:(of|per) [THE|A] tail:NOUN]", rest)):
-        if plain(rest) in RESULTS:
-            return plain(rest), age
+        return _strike(world) if TERMS[plain(rest)] == "strike" else canonical(plain(rest)), age
+    found = match("qualifier:[QUALIFIER] head:NOUN [link:(of|per) [THE|A] tail:NOUN]", rest)
+    if (not found or found["qualifier"]) and plain(rest) in {*RESULTS, *DEFINED}:
+        note_trader(world, tagged)
+        return plain(rest), age
+    if not found:
         raise world.refuse(f"the text does not give the {words}")
     head, link, tail = world.noun(found["head"]), plain(found["link"]), found["tail"] and world.noun(found["tail"])
-    if tail and head in ("price", "cost"):
+    if tail and head in ("price", "cost") and not found["qualifier"]:
         return price_name(tail), age
     owner = parts["person"][1:].strip() or plain(parts["owner"])
-    return " ".join(filter(None, (head, link, tail, owner and f"of {owner}"))), age
+    name = " ".join(filter(None, (plain(found["qualifier"]), head, link, tail, owner and f"of {owner}")))
+    return canonical(name) if name == "distance" else name, age
 
 
 def note_trader(world: World, tagged: str) -> None:
@@ -79,7 +91,16 @@ def refer(world: World, tagged: str) -> Expression:
     key = resolve(world, name)
     if age in ("new", "final") and not world.has_changed(*key):
         raise world.refuse(f"the {name} has not changed")
+    if key[1] in world.rates and " times " not in world.text[slice(*world.span)].lower():
+        raise world.refuse(f"the {name} could be for each {world.rates[key[1]]} or for all")
+    if key == ("account", MONEY) and not plain(tagged).endswith("balance"):
+        check_account_is_cash(world)
     return world.history(*key)[0 if age == "original" else -1]
+
+
+def check_account_is_cash(world: World) -> None:
+    if "account traded" in world.notes:
+        raise world.refuse("the account could be its cash alone, or include the position")
 
 
 def value(world: World, tagged: str, term: bool = False) -> Expression:
@@ -124,9 +145,9 @@ def _atom(world: World, tagged: str, term: bool) -> Expression:
     if not parts["noun"]:
         return world.given(parts["number"], per=per)
     noun = world.noun(parts["noun"])
-    if term and noun not in ("point", "share", "contract"):
+    if term and noun not in ("point", "tick", "share", "contract"):
         raise world.refuse("cannot read the value")
-    return world.given(parts["number"], unit=("dollar" if noun == "point" else "") if term else noun, per=per)
+    return world.given(parts["number"], unit=("dollar" if noun in ("point", "tick") else "") if term else noun, per=per)
 
 
 @NAMES.on("SUBJECT IS number:N unit:WORD (quality:QUALITY|more:COMPARED than other:OWNER)")
@@ -150,6 +171,28 @@ def _quality(world: World, parts: Parts) -> None:
     world.state("", f"{quality} of {owner}", amount)
 
 
+@NAMES.on("SUBJECT (lasts|lasted|takes|took) number:N unit:WORD")
+def _lasts(world: World, parts: Parts) -> None:
+    owner, time = subject(world, parts["subject"]), measure(world, parts["number"], parts["unit"])
+    if is_person(owner) or world.units.family(time.unit) not in map(world.units.family, ("hour", "year")):
+        raise world.refuse("cannot read the duration")
+    world.state("", f"duration of {owner}", time)
+
+
+@NAMES.on("[name:NAME|it] [also|then|now] verb:(RISE|FALL) to money:MONEY [TIME]")
+def _moves_to(world: World, parts: Parts) -> None:
+    name = spelt(world, parts["name"])[0] if parts["name"] else world.last_name or world.subject
+    if name in ("price", QUOTE) and not prices(world):
+        name = QUOTE
+        world.state("", name, world.given(parts["money"]))
+    elif (key := resolve(world, name)) in world.stated:
+        world.change(*key, verb_of(parts["verb"])[0] == "rise", None)
+        world.equate(world.value(*key), world.given(parts["money"]))
+    else:
+        raise world.refuse(f"the text does not give the {name or 'subject'}")
+    world.last_name, world.subject = name, ""
+
+
 @NAMES.on(
     "[name:NAME|it] [also|then|now] (verb:(RISE|FALL) [by] by:(MONEY|PART|N [NOUN])|IS off:(PART|MONEY) off) [TIME]"
 )
@@ -162,79 +205,6 @@ def _change(world: World, parts: Parts) -> None:
     if f"{key[1]} is a part" in world.notes:
         raise world.refuse("a percentage could change by points or by a part of itself")
     up = bool(parts["gains"] or (parts["verb"] and verb_of(parts["verb"])[0] == "rise"))
-    term = key[1] in _PRICES or key[1] in WORDS["terms"]
+    term = key[1] in PRICES or key[1] in WORDS["terms"]
     world.change(*key, up, step(world, parts["by"] or parts["off"], world.value(*key), term))
     world.last_name, world.subject = name, ""
-
-
-@NAMES.on("EVERY contract (covers|controls|represents) value:N shares")
-def _covers(world: World, parts: Parts) -> None:
-    _state(world, "multiplier", parts["value"])
-
-
-@NAMES.on("SUBJECT (risks|risked|risk) value:ANY [per trade|on each trade|on the trade]")
-def _risks(world: World, parts: Parts) -> None:
-    if is_person(owner := subject(world, parts["subject"])):
-        world.traders.add(owner)
-    _state(world, "risk", parts["value"])
-
-
-@NAMES.on("(EVERY|A|the) thing:NOUN COST value:ANY")
-def _costs(world: World, parts: Parts) -> None:
-    _state(world, price_name(world.noun(parts["thing"])), parts["value"])
-
-
-@NAMES.on("name:NAME (IS at:[at]|trades:(trades|traded) at) value:((MONEY|PART|N|TWICE|THE|A|PROPER) [ANY])")
-def _named(world: World, parts: Parts) -> None:
-    name, age = spelt(world, parts["name"])
-    if age and not (age == "original" and not world.has(name)):
-        raise world.refuse("a name is stated once")
-    if name == "stop":
-        name = _kind_of_stop(world, parts)
-    _state(world, QUOTE if name == "price" and not prices(world) else name, parts["value"])
-
-
-def _kind_of_stop(world: World, parts: Parts) -> str:
-    tagged = parts["value"]
-    if parts["at"] or " above " in tagged or " below " in tagged:
-        return "stop_price"
-    if match("(MONEY per (share|contract)|N (point|points))", tagged):
-        return "distance"
-    if not match("MONEY", tagged):
-        raise world.refuse("the stop could be a price or a distance")
-    world.notes["bare stop"] = tagged
-    return "stop_price"
-
-
-def bare_stop_condition(world: World, entry: Expression) -> None:
-    if "bare stop" in world.notes:
-        world.conditions.append(Condition(world.value("", "stop_price"), "exceeds", multiply(1 / TWO, entry)))
-
-
-def _state(world: World, name: str, tagged: str) -> None:
-    key = ("account", MONEY) if name == "account" else ("", name)
-    if key in world.stated or world.has_changed(*key):
-        raise world.refuse("a name is stated once")
-    world.state(*key, _term(world, name, tagged))
-    world.last_name, world.subject = name, "" if name != "risk" else world.subject
-
-
-def _term(world: World, name: str, tagged: str) -> Expression:
-    if name in ("risk", "discount") and tagged[0] == "%" and (world.token(tagged).value or 0) > 1:
-        raise world.refuse(f"the {name} is more than the whole")
-    if name == "commission":
-        if not (parts := match(_CHARGE, tagged)):
-            raise world.refuse("cannot read the commission")
-        world.notes |= {"commission per": plain(parts["per"]), "commission sides": plain(parts["sides"])}
-        return world.given(parts["money"])
-    if name == "multiplier":
-        if not match("(N [shares [per contract]]|MONEY [per point])", tagged):
-            raise world.refuse("cannot read the multiplier")
-        return world.given(tagged, unit="")
-    if match("PART", tagged):
-        part: Given = world.given(tagged)
-        world.notes[f"{name} is a part"] = tagged
-        return multiply(part, world.value(*resolve(world, "account"))) if name == "risk" else part
-    if name in _PRICES and (parts := match("value:ANY per lot:(share|contract)", tagged)):
-        world.notes[f"{name} per"], tagged = plain(parts["lot"]), parts["value"]
-    return value(world, tagged, name in _PRICES or name in WORDS["terms"])

@@ -1,6 +1,6 @@
 """Questions about what people have and do."""
 
-from tiercel.solver.english.first import phrases, trading
+from tiercel.solver.english.first import bills, phrases
 from tiercel.solver.english.first.groups import measure, running_time
 from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
@@ -124,7 +124,7 @@ def _there(world: World, parts: Parts) -> Question:
 
 def _done(world: World, owner: str, verb: str, thing: str) -> Expression:
     key = owner, deed_verb(verb, thing), thing
-    if verb == "spend" and any(map(world.has, ("commission", *trading.ADJUSTMENTS))):
+    if verb == "spend" and any(map(world.has, ("commission", *bills.ADJUSTMENTS))):
         raise world.refuse("ask for the total cost")
     if key not in world.paces:
         return world.done(*key)
@@ -185,7 +185,7 @@ def _time_taken(world: World, parts: Parts) -> Question:
 
 
 @QUESTIONS.on(f"{MANY} DOES who:WHO verb:VERB end:[TOTAL]")
-def _deeds(world: World, parts: Parts) -> Question:
+def deeds(world: World, parts: Parts) -> Question:
     owners, verb = _who(world, parts["who"]), verb_of(parts["verb"])[1]
     _note_unit(world, parts)
     amounts = [

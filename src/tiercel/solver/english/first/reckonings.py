@@ -1,12 +1,12 @@
 """Questions about groups, prices and named quantities."""
 
-from tiercel.solver.english.first import names, phrases, trading
+from tiercel.solver.english.first import bills, names, phrases, trading
 from tiercel.solver.english.first.groups import price_name
 from tiercel.solver.english.first.phrases import Setting, listed, subject
 from tiercel.solver.english.first.questions import MANY, asked, question
 from tiercel.solver.english.first.rules import Rules
 from tiercel.solver.english.first.templates import RESULTS, Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, World, add, divide, is_person, multiply, subtract
+from tiercel.solver.english.first.world import MONEY, World, add, divide, is_lot, is_person, multiply, subtract
 from tiercel.solver.english.problem import Expression, MissingConversion, Operation, Question
 
 RECKONINGS: Rules[Question] = Rules()
@@ -21,14 +21,14 @@ def _result(world: World, parts: Parts) -> Question:
     if any(trade.owner != owner for trade in world.trades):
         raise world.refuse("someone else traded")
     world.traders |= {owner} if is_person(owner) else set()
-    found = _named(world, f"the {parts['name']}")
+    found = named(world, f"the {parts['name']}")
     trading.check_one_trader(world)
     return found
 
 
 @RECKONINGS.on("how much [money] IS at risk")
 def _at_risk(world: World, parts: Parts) -> Question:
-    return _named(world, "the ~risk ")
+    return named(world, "the ~risk ")
 
 
 @RECKONINGS.on("how much (more|less:(less)) DOES (the|A) thing:NOUN cost than (the|A) other:NOUN")
@@ -38,10 +38,13 @@ def _dearer(world: World, parts: Parts) -> Question:
 
 
 @RECKONINGS.on(
-    f"{MANY} DOES EVERY group:NOUN (get|receive|have|hold|contain)", f"{MANY} IS [there] (in|on) EVERY group:NOUN"
+    f"{MANY} DOES EVERY group:NOUN (get|receive|have|hold|contain|pays:(pay))",
+    f"{MANY} IS [there] (in|on) EVERY group:NOUN",
 )
 def _each(world: World, parts: Parts) -> Question:
     _single(world, parts)
+    if parts["pays"] and world.noun(parts["group"]) in world.contents:
+        raise world.refuse("the text does not say what each pays")
     return question(world, parts, world.size(world.noun(parts["group"]), asked(world, parts)[0]), [])
 
 
@@ -73,6 +76,7 @@ def _in_money(world: World, parts: Parts) -> Question:
 @RECKONINGS.on(
     f"{MANY} (DOES subject:OWNER need|IS needed) end:[TOTAL]",
     "how many [full] thing:NOUN fits:(can (subject:OWNER (fill|make)|be (filled|made)))",
+    "how many [full] thing:NOUN DOES subject:OWNER fits:(fill)",
 )
 def _needed(world: World, parts: Parts) -> Question:
     _single(world, parts)
@@ -97,7 +101,7 @@ def _needed(world: World, parts: Parts) -> Question:
 def _affordable(world: World, parts: Parts) -> Question:
     thing = world.noun(parts["thing"])
     owner = parts["subject"] and subject(world, parts["subject"])
-    lot = trading.is_lot(thing)
+    lot = is_lot(thing)
     if lot and world.says("contract") != thing.endswith("contract"):
         raise world.refuse("shares and contracts are mixed")
     if lot and world.has("risk"):
@@ -111,6 +115,10 @@ def _affordable(world: World, parts: Parts) -> Question:
     money: Expression
     if parts["money"]:
         money = world.given(parts["money"])
+    elif world.has("budget"):
+        if world.holders(MONEY):
+            raise world.refuse("either the budget or the money could be the limit")
+        money = names.refer(world, "the ~budget ")
     else:
         money = world.value(owner if owner in world.holders(MONEY) else _payer(world, owner), MONEY)
     if world.has("commission") and (world.notes["commission per"] in ("share", "contract") or not lot):
@@ -133,8 +141,8 @@ def _payer(world: World, owner: str) -> str:
 @RECKONINGS.on("how much DOES (the:(the)|EVERY|A) thing:NOUN cost later:[now]")
 def _price(world: World, parts: Parts) -> Question:
     name = price_name(world.noun(parts["thing"]))
-    if parts["the"] and world.has(name) and any(map(world.has, trading.ADJUSTMENTS)):
-        return Question(trading.final_price(world), world.span, "dollar")
+    if parts["the"] and world.has(name) and any(map(world.has, bills.ADJUSTMENTS)):
+        return Question(bills.final_price(world), world.span, "dollar")
     lots = [trade for trade in world.trades if price_name(trade.item.thing) == name]
     if not world.has(name) and len(lots) == 1 and lots[0].each is None:
         return Question(divide(lots[0].total, lots[0].item.amount), world.span, "dollar")
@@ -163,9 +171,9 @@ def _quality(world: World, parts: Parts) -> Question:
     return Question(world.value("", f"{quality} of {subject(world, parts['subject'])}"), world.span, unit)
 
 
-@RECKONINGS.on("what (percent|percentage) of whole:(N|MONEY) IS part:(N|MONEY)")
+@RECKONINGS.on("what (percent|percentage) of whole:(N|MONEY|NAME) IS part:(N|MONEY|NAME)")
 def _percentage(world: World, parts: Parts) -> Question:
-    return Question(divide(world.given(parts["part"]), world.given(parts["whole"])), world.span, "%")
+    return Question(divide(names.value(world, parts["part"]), names.value(world, parts["whole"])), world.span, "%")
 
 
 @RECKONINGS.on(
@@ -174,7 +182,7 @@ def _percentage(world: World, parts: Parts) -> Question:
 )
 def _what(world: World, parts: Parts) -> Question:
     if match("NAME", parts["value"]):
-        found = _named(world, parts["value"], bool(parts["later"]))
+        found = named(world, parts["value"], bool(parts["later"]))
     else:
         found = Question(names.value(world, parts["value"]), world.span, None)
     if found.unit is None and all(world.text[slice(*given.span)].endswith(("%", "percent")) for given in world.givens):
@@ -182,15 +190,15 @@ def _what(world: World, parts: Parts) -> Question:
     return Question(found.answer, found.span, world.noun(parts["unit"])) if parts["unit"] else found
 
 
-def _named(world: World, tagged: str, later: bool = False) -> Question:
+def named(world: World, tagged: str, later: bool = False) -> Question:
     words = plain((match("(THE [WORD 's]|A|PROPER 's) words:ANY", tagged) or {})["words"])
     names.note_trader(world, tagged)
     name = RESULTS.get(words) or names.spelt(world, tagged)[0]
     key = ("", name) if name == "cost" and world.trades else names.resolve(world, name)
-    if name == "cost" and not world.has(name) and (words != "cost" or any(map(world.has, trading.ADJUSTMENTS))):
+    if name == "cost" and not world.has(name) and (words != "cost" or any(map(world.has, bills.ADJUSTMENTS))):
         key = "", name
-    if f"{name} is a part" in world.notes and name in trading.ADJUSTMENTS:
-        return Question(trading.adjustment(world, name), world.span, "dollar")
+    if f"{name} is a part" in world.notes and name in bills.ADJUSTMENTS:
+        return Question(bills.adjustment(world, name), world.span, "dollar")
     spoken = words in RESULTS and (world.has(words) or ("", words) in world.values)
     if key not in world.stated and not spoken and (formula := trading.result(world, key[1])):
         return Question(formula[0], world.span, formula[1], key[1] == "position")

@@ -1,6 +1,6 @@
 """The templates of clauses and questions, in the order in which they are tried."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from tiercel.solver.english.first.templates import VERBS, Parts, match, plain
@@ -22,10 +22,12 @@ class Rules(Generic[_T]):
         return register
 
     def find(self, tagged: str) -> tuple[Meaning[_T], Parts] | None:
+        return next(self.matches(tagged), None)
+
+    def matches(self, tagged: str) -> Iterator[tuple[Meaning[_T], Parts]]:
         for template, meaning in self._rules:
             if parts := match(template, tagged):
-                return meaning, _Captures(parts)
-        return None
+                yield meaning, _Captures(parts)
 
 
 class _Captures(dict[str, str]):

@@ -3,17 +3,20 @@
 from functools import cache
 from typing import NamedTuple
 
-from tiercel.solver.english.first import doubts, phrases
+from tiercel.solver.english.first import doubts, phrases, rewording, stores, terms
 from tiercel.solver.english.first.events import EVENTS
+from tiercel.solver.english.first.formulas import FORMULAS
 from tiercel.solver.english.first.groups import GROUPS, each_holds
+from tiercel.solver.english.first.multiples import MULTIPLES
 from tiercel.solver.english.first.names import NAMES
+from tiercel.solver.english.first.payments import PAYMENTS
 from tiercel.solver.english.first.questions import QUESTIONS, is_about
 from tiercel.solver.english.first.reckonings import RECKONINGS
 from tiercel.solver.english.first.rules import Meaning
 from tiercel.solver.english.first.templates import Parts, match, plain
 from tiercel.solver.english.first.tokens import tag, tokenise
 from tiercel.solver.english.first.world import MONEY, World
-from tiercel.solver.english.problem import Problem, Span, Unreadable
+from tiercel.solver.english.problem import Problem, Question, Span, Unreadable
 from tiercel.solver.english.vocabulary import Units, singular
 
 _LONGEST_SENTENCE = 60
@@ -36,9 +39,9 @@ def parse(text: str, units: Units) -> Problem:
         comma = max((i for i in last if words[i] == ", " and words[i + 1] in ("how ", "what ")), default=last.start)
         statements, last = [*statements, range(last.start + 1, comma)], range(comma + 1, last.stop)
     clauses = [clause for sentence in statements for clause in _clauses(world, words, sentence)]
-    asked = "".join(words[last.start : last.stop])
+    asked = rewording.question("".join(words[last.start : last.stop]))
     world.span = _span(world, last)
-    if not (found := RECKONINGS.find(asked) or QUESTIONS.find(asked)):
+    if not (readings := _readings(asked)):
         raise world.refuse("cannot read the question")
     _look_ahead(world, clauses, asked)
     for clause in clauses:
@@ -47,9 +50,19 @@ def parse(text: str, units: Units) -> Problem:
         world.tenses_used.add(world.tense)
         clause.meaning(world, clause.parts)
     world.span, world.tense = _span(world, last), doubts.tense(asked)
-    question = found[0](world, found[1])
+    if not (question := next(filter(None, (meaning(world, parts) for meaning, parts in readings)), None)):
+        raise world.refuse("the text does not give what the question needs")
     doubts.check_whole(world, words, question)
+    stores.check_draws(world)
+    terms.check_ticks(world)
     return Problem(tuple(world.givens), tuple(world.equations), question, tuple(world.conditions))
+
+
+def _readings(asked: str) -> list[tuple[Meaning[Question | None], Parts]]:
+    """Those that apply only after certain statements come first, and give None when they do not."""
+    particular = [found for rules in (MULTIPLES, FORMULAS, PAYMENTS) for found in rules.matches(asked)]
+    general = RECKONINGS.find(asked) or QUESTIONS.find(asked)
+    return [*particular, general] if general else particular
 
 
 def _sentences(words: list[str]) -> list[range]:
@@ -94,7 +107,8 @@ def _clause(world: World, words: list[str], place: range, opens: bool) -> Clause
     if parts := match(_OPENER, tagged):
         # A time goes to the end, where only the templates of events take it.
         tagged, opener = parts["rest"] + parts["time"], plain(parts["opener"])
-    found = GROUPS.find(tagged) or EVENTS.find(tagged) or NAMES.find(tagged)
+    tagged = rewording.clause(world, tagged)
+    found = GROUPS.find(tagged) or EVENTS.find(tagged) or NAMES.find(tagged) or terms.STATEMENTS.find(tagged)
     if not found or (opens and found[1].get("subject") == "") or doubts.hides_a_clause(world, tagged):
         return None
     return Clause(found[0], found[1], opener, _span(world, place))

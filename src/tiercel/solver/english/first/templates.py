@@ -24,6 +24,8 @@ VERBS = {
 }
 TERMS = {spelling: term for term, spellings in WORDS["terms"].items() for spelling in spellings}
 RESULTS = {spelling: result for result, spellings in WORDS["results"].items() for spelling in spellings}
+EACH_VERBS = {form: row for row, forms in WORDS["each"].items() for form in forms.split()}
+DEFINED = {spelling for row in WORDS["formulas"] for spelling in row["name"]}
 
 _SIGNS = {
     "N": r"#\d+ ",
@@ -46,7 +48,7 @@ _PHRASES = {
     "DOES": "(does|do|did|will)",
     "THE": "(the|his|her|its|their)",
     "COUNT": "(N|A)",
-    "COST": "(cost|costs|IS worth)",
+    "COST": "(cost|costs|IS worth|(sell|sells) for)",
     "EVERY": "(each|every)",
     "PLACE": "(in|on|at)",
     "OWNER": "(PROPER|(THE|A) NOUN|i|we|you|he|she|it|him|her)",
@@ -66,8 +68,10 @@ _PHRASES = {
     "DATED": "ITEM [TIME] (AND ITEM [TIME])*",
     "PER": "(per|EVERY|A)",
     "TOTAL": "(in total|in all|altogether|together|combined)",
-    "TERM": choice([*TERMS, *RESULTS]),
-    "NAME": "(THE [WORD 's]|A|PROPER 's) [new|final|original] (TERM|NOUN [(of|per) [THE|A] NOUN])",
+    "EACH_DOES": choice(EACH_VERBS),
+    "QUALIFIER": choice(WORDS["qualifiers"].split()),
+    "TERM": choice({*TERMS, *RESULTS, *DEFINED}),
+    "NAME": "(THE [WORD 's]|A|PROPER 's) [new|final|original] (TERM|[QUALIFIER] NOUN [(of|per) [THE|A] NOUN])",
     "QUALITY": choice(words[0] for words in WORDS["qualities"].values()),
     "COMPARED": choice(word for words in WORDS["qualities"].values() for word in words[1:]),
 }

@@ -1,18 +1,26 @@
-"""The results that a trader or a shopper can ask for without stating them."""
+"""The results that a trader can ask for without stating them."""
 
 from collections.abc import Callable
 from fractions import Fraction
 
-from tiercel.solver.english.first.names import QUOTE, bare_stop_condition, prices
-from tiercel.solver.english.first.world import TWO, Trade, World, add, divide, is_person, moved, multiply, subtract
+from tiercel.solver.english.first.bills import ADJUSTMENTS, final_price
+from tiercel.solver.english.first.names import QUOTE
+from tiercel.solver.english.first.terms import bare_stop_condition
+from tiercel.solver.english.first.world import (
+    TWO,
+    Trade,
+    World,
+    add,
+    divide,
+    is_lot,
+    is_person,
+    moved,
+    multiply,
+    subtract,
+)
 from tiercel.solver.english.problem import Condition, Expression, Given, Operation
 
-ADJUSTMENTS = ("discount", "tax", "tip")
 _MARKET_TERMS = (QUOTE, "position", "stop_price", "distance", "target", "call_strike", "put_strike")
-
-
-def is_lot(thing: str) -> bool:
-    return thing.split()[-1] in ("share", "contract")
 
 
 def _term(world: World, name: str) -> Expression | None:
@@ -88,6 +96,8 @@ def multiplier(world: World, sizing: bool = False) -> list[Expression]:
 def commission(world: World, orders: int, sized: bool = True) -> Expression | None:
     if not world.has("commission"):
         return None
+    if "commission is a part" in world.notes:
+        raise world.refuse("cannot tell what the commission is a part of")
     per, sides = world.notes["commission per"], world.notes["commission sides"]
     if len(_trades(world, True)) > 1 or len(_trades(world, False)) > 1 or (orders == 1 and sides == "round trip"):
         raise world.refuse("cannot tell how often the commission is paid")
@@ -105,6 +115,8 @@ def commission(world: World, orders: int, sized: bool = True) -> Expression | No
 
 
 def _with_commission(world: World, amount: Expression, up: bool, orders: int) -> Expression:
+    if orders == 1 and "commission is a part" in world.notes and len(world.trades) <= 1:
+        return moved(amount, up, multiply(world.value("", "commission"), amount))
     fee = commission(world, orders)
     return amount if fee is None else moved(amount, up, fee)
 
@@ -130,14 +142,14 @@ def _outcome(world: World, profit: bool) -> Expression:
         sizes = [add(*(trade.item.amount for trade in trades)) for trades in (bought, sold)]
         world.conditions.append(Condition(sizes[0], "equals", sizes[1]))
         gross = subtract(*map(_total, (sold, bought) if profit else (bought, sold)))
-    elif _is_short(world):
+    elif is_short(world):
         raise world.refuse("the short position is not covered")
     else:
         gross = multiply(_move(world, profit), size(world), *multiplier(world))
     return _with_commission(world, gross, not profit, 2)
 
 
-def _is_short(world: World) -> bool:
+def is_short(world: World) -> bool:
     return world.says("short") or world.says("shorted")
 
 
@@ -206,28 +218,6 @@ def position(world: World) -> Expression:
     return Operation("floor", (divide(_first(world, "the risk", _term(world, "risk")), per_unit),))
 
 
-def _list_price(world: World) -> str:
-    return world.only(prices(world) or ["bill"], "price")
-
-
-def adjustment(world: World, name: str, price: Expression | None = None) -> Expression:
-    if price is None and sum(map(world.has, ADJUSTMENTS)) > 1:
-        raise world.refuse(f"the {name} could be of either price")
-    base = world.value("", _list_price(world)) if price is None else price
-    return multiply(world.value("", name), base) if f"{name} is a part" in world.notes else world.value("", name)
-
-
-def final_price(world: World) -> Expression:
-    name = _list_price(world)
-    stated = [each for each in ADJUSTMENTS if world.has(each)]
-    if world.trades or {"tax", "tip"} <= set(stated) or not (stated or world.has_changed("", name)):
-        raise world.refuse("cannot tell what the final price is made of")
-    price: Expression = world.value("", name)
-    for each in stated:
-        price = moved(price, each != "discount", adjustment(world, each, price))
-    return price
-
-
 def _value(world: World) -> Expression:
     price = _term(world, QUOTE)
     return multiply(size(world), entry(world) if price is None else price, *multiplier(world))
@@ -258,7 +248,7 @@ def result(world: World, name: str) -> tuple[Expression, str] | None:
     """The formula of that name, and its unit."""
     if name not in _FORMULAS:
         return None
-    if _is_short(world) and name not in ("profit", "loss"):
+    if is_short(world) and name not in ("profit", "loss"):
         raise world.refuse("of a short position only the profit or loss can be asked")
     formula = _FORMULAS[name](world)
     check_one_trader(world)

@@ -48,6 +48,10 @@ def is_person(owner: str) -> bool:
     return owner[0].isupper() or owner.split()[-1] in _PEOPLE
 
 
+def is_lot(thing: str) -> bool:
+    return thing.split()[-1] in ("share", "contract")
+
+
 class Item(NamedTuple):
     amount: Expression
     thing: str
@@ -103,6 +107,13 @@ class World:
         # What later clauses will measure or price.
         self.measured: set[str] = set()
         self.priced: set[str] = set()
+        # The row of the verb in each group's clause, the words of each name's value, and the noun of a rate's `per`.
+        self.each_does: dict[str, str] = {}
+        self.wordings: dict[str, str] = {}
+        self.rates: dict[str, str] = {}
+        # Each (person, store, thing) drawn on, and the money that someone pays with.
+        self.draws: set[tuple[str, str, str]] = set()
+        self.tendered: dict[str, Given] = {}
 
     def refuse(self, why: str) -> Unreadable:
         return Unreadable(f"{why}: {self.text[slice(*self.span)]!r}")
