@@ -6,7 +6,7 @@ STRIKES = range(97, 104)
 
 
 def tape(rng, kind):
-    rows, price, second = [], 100.0, 0
+    rows, price, second, faster = [], 100.0, 0, rng.random() < 0.5
     for step in range(rng.randint(20, 120)):
         before, price = price, round(price + rng.choice([-0.6, -0.2, -0.05, -0.01, 0, 0, 0.01, 0.05, 0.2, 0.6]), 2)
         second += rng.choice([1, 1, 5, 20, 60])
@@ -14,6 +14,7 @@ def tape(rng, kind):
             first = round(before + rng.choice([0, 0, 0.3, -0.3]), 2)
             high, low = max(first, price) + rng.choice([0, 0.1, 0.7]), min(first, price) - rng.choice([0, 0.1, 0.7])
             rows.append(bar(step, first, high, low, price, rng.choice([4, 1000, 1000])))
+            rows += [quote(60 * step + 30, 50 + step % 5 / 10, 51, "QQQ")] * faster
             rows += [bar(step, 50, 51, 49, 50 + rng.randint(-9, 9) / 10, symbol="QQQ")] * (
                 step == 0 or rng.random() < 0.5
             )

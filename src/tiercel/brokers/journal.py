@@ -41,7 +41,14 @@ class Header(Struct, frozen=True, kw_only=True):
 
     @property
     def listing(self) -> Listing:
-        return Listing(self.hours, self.instruments, self.prior_close, self.with_volume, self.instruments.keys())
+        return Listing(
+            self.hours,
+            self.instruments,
+            self.prior_close,
+            self.with_volume,
+            self.instruments.keys(),
+            self.instruments.keys(),
+        )
 
 
 # JSON has no NaN, so a missing size is written as null.

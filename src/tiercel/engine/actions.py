@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from tiercel.base.fixed import round_down, to_decimal, to_fixed
+from tiercel.base.fixed import round_down, round_up, to_decimal, to_fixed
 from tiercel.engine import bus, settlement
 from tiercel.engine.desk import Unsupported
 from tiercel.engine.money import price_text, worth
@@ -36,15 +36,14 @@ class Restatement:
             self._trades_it = False
         source = rewrite(plan.source, self._restated)
         assert isinstance(source, syntax.Plan)
-        best = plan.stop.best if plan.stop and plan.stop.leg else 0
         if self._trades_it:
             self._restate_position()
         elif source == plan.source:
             return
         try:
-            plan.restate(source, self.level(best) if self._trades_it and best else best)
+            plan.restate(source, self.level if self._trades_it else int)
         except Unsupported as lack:
-            plan.refuse(lack)
+            plan.refuse(Unsupported("not-restated", f"its levels stay as they were: {lack.reason}", lack.fix))
             plan.bar(f"its levels could not be restated for {self._reason()}")
 
     def level(self, price: int) -> int:
@@ -63,10 +62,13 @@ class Restatement:
             plan.holdings.cash += cash
             if was_held:
                 desk.emit(bus.Adjusted(desk.now, plan.name, leg.symbol, leg.side * leg.held, cash, self._reason()))
-            for closing in plan.exits.closings:
-                closing.closed[leg] = self._size(closing.closed[leg])
+            for target in plan.exits.targets:
+                target.closed[leg] = self._size(target.closed[leg])
         if action.split != 1:
             plan.entries.cancel(self._reason())
+        for order in [order for order in plan.orders.live if order.opens and order.limit]:
+            to_tick = round_down if order.side > 0 else round_up
+            plan.orders.amend(order, order.qty, to_tick(self.level(order.limit or 0), order.leg.instrument.tick))
 
     def _reason(self) -> str:
         split, dividend = self._action.split, self._action.dividend

@@ -57,7 +57,9 @@ def resolve(ticket: syntax.Ticket, scope: Scope) -> Instrument:
     market, symbol, option = scope.desk.market, scope.exec, ticket.what
     if not isinstance(option, syntax.Option):
         return market.listing.instruments[scope.priced(symbol)]
-    expiry = scope.expiry(symbol)
+    # A round keeps to one expiry, overnight too, so that a cover cannot expire before its short leg.
+    held = [leg.instrument.expiry for one in scope.holdings for leg in one.legs.values()]
+    expiry = next(filter(None, held), None) or scope.expiry(symbol)
     whole_chain = market.chain(symbol, expiry)
     chain = [one for one in whole_chain if one.right == option.right]
     if option.by == "strike" or not chain:

@@ -161,9 +161,19 @@ class Entries:
         covers = (o for o in self._plan.orders.live if o.opens and o.side > 0 and o.leg.instrument.right == right)
         return entry.chase.lack is not None or any(covers)
 
+    def _unwanted(self, entry: Entry) -> str | None:
+        """What would cancel it at once."""
+        if (signal := entry.ticket.price.cancel_if) and signal.value():
+            return "its cancel-if came true"
+        return next((rule.text for rule in self._plan.program.cancellations if rule.signal.value()), None)
+
     def _send(self, entry: Entry) -> None:
         plan = self._plan
         if (qty := self._covered(entry)) <= 0:
+            return
+        if reason := self._unwanted(entry):
+            plan.orders.last_cancel, entry.unsent = reason, 0
+            plan.triggered(reason)
             return
         if entry.leg.side < 0 and entry.leg.instrument.right and not entry.orders:
             entry.chase = entry.new_chase(plan)  # it is priced as it goes out, which is after its cover
@@ -195,5 +205,5 @@ class Entries:
                 plan.orders.amend(order, order.qty, limit)
             except Unsupported as refusal:
                 if not entry.refused:
-                    plan.refuse(Unsupported(refusal.code, f"a reprice was refused: {refusal.reason}", refusal.fix))
+                    plan.refuse(Unsupported(refusal.code, f"repricing to {refusal.reason}", refusal.fix))
                 entry.refused = True

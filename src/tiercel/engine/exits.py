@@ -1,85 +1,70 @@
-"""The orders that close a position: take-profits, and the close-out that an EXIT or STOP begins."""
+"""The orders that close a position: take-profits, until an EXIT or STOP closes it out."""
 
 from itertools import cycle
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from tiercel.base.fixed import SCALE, round_down
 from tiercel.engine import bus, risk
+from tiercel.engine.closing import Closing, Target
 from tiercel.engine.desk import Unsupported
 from tiercel.engine.holdings import Leg, Package
 from tiercel.engine.money import price_text
 from tiercel.engine.orders import Order, State
-from tiercel.engine.prices import Chase, Limits, Price, Quotes
-from tiercel.engine.program import TakeProfit
+from tiercel.engine.program import Rule
 from tiercel.engine.tripwire import Tripwire
 
 if TYPE_CHECKING:
     from tiercel.engine.plan import LivePlan
 
-_SHORT_FIRST = attrgetter("side")
-
-
-class Closing:
-    """One clause's effort to close one package."""
-
-    def __init__(self, package: Package, purpose: bus.Purpose, clause: TakeProfit | None = None) -> None:
-        self.package, self.purpose, self.clause = package, purpose, clause
-        self.chase: Chase | None = None
-        self.fixed: Limits = {}
-        self.target = 0
-        self.orders: dict[Leg, Order] = {}
-        self.closed = dict.fromkeys(package.weights, 0)
-        self.withdrawn = False
-
-    @property
-    def limits(self) -> Limits:
-        return self.chase.limits if self.chase else self.fixed
-
-    def quota(self, leg: Leg) -> int:
-        """How much of the leg is still its to close."""
-        if self.withdrawn or leg not in self.limits:
-            return 0
-        if self.clause is None or self.clause.frac is None:
-            return leg.held
-        lot = leg.instrument.lot
-        return max(lot, round_down(leg.entered * self.clause.frac // SCALE, lot)) - self.closed[leg]
+_SHORT_FIRST, _NEAREST_FIRST = attrgetter("side"), attrgetter("distance")
 
 
 class Exits:
     def __init__(self, plan: "LivePlan") -> None:
         self._plan = plan
-        self.closings: list[Closing] = []
-        self.closing_out = False
-        self.at_market = False
-        self._price: Price | None = None
-        self._purpose: bus.Purpose = "exit"
+        self.targets: list[Target] = []
         self._packages = 0
+        self._close_out: list[Closing] = []
+        self._purpose: bus.Purpose | None = None
+        self.rule: Rule | None = None
+        """The EXIT that is at work, if it has a price."""
+        self.closing_out = self.at_market = False
         self._restless = self._follows_prices = False
         self.stale = False
         """Whether the position has changed since the orders were last put right."""
 
-    def close_out(self, purpose: bus.Purpose, price: Price | None, reason: str) -> None:
-        for order in list(self._plan.orders.live):
-            self._plan.orders.cancel(order, reason)
-        self.closing_out, self.at_market, self.stale = True, price is None, True
-        self._price, self._purpose, self.closings, self._packages = price, purpose, [], 0
+    @property
+    def closings(self) -> list[Closing] | list[Target]:
+        return self._close_out if self.closing_out else self.targets
 
-    def restate(self, take_profits: list[TakeProfit], price: Price | None) -> None:
-        """Withdraw every order, to send it again on the new terms before the open."""
-        for order in [order for order in self._plan.orders.live if not order.opens]:
-            self._plan.orders.cancel(order, "it is restated")
-        if self.closing_out:
-            self._price, self.closings, self._packages = self._price and price, [], 0
-        for closing, clause in zip(self.closings, cycle(take_profits)):
-            closing.clause, closing.chase, closing.fixed = clause, None, {}
-        self.stale = True
+    def close_out(self, purpose: bus.Purpose | None, rule: Rule | None, reason: str) -> None:
+        """At the rule's price, or with none at market. With no purpose, go back to the take-profits."""
+        plan = self._plan
+        for order in [order for order in plan.orders.live if not order.opens]:
+            plan.orders.cancel(order, reason)
+        price = rule.price if rule else None
+        self._purpose, self.rule, self._close_out, self.stale = purpose, rule if price else None, [], True
+        self.closing_out, self.at_market = purpose is not None, purpose is not None and price is None
+        for package in plan.holdings.packages if purpose else ():
+            # A spread that was never completed has no net price.
+            whole = len(package.weights) == 1 or (price and package.complete)
+            parts = [package] if whole else [Package({leg: 1}) for leg in package.weights]
+            self._close_out += [Closing(plan, part, purpose or "exit", price) for part in parts]
+        for target in self.targets:
+            target.aim(target.clause)
+
+    def restate(self) -> None:
+        """Withdraw every order, to send it again on the terms of the plan's new program."""
+        program = self._plan.program
+        for target, clause in zip(self.targets, cycle(program.take_profits)):
+            target.aim(clause)
+        rule = next((one for one in program.exits if self.rule and one.number == self.rule.number), None)
+        self.close_out(self._purpose, rule, "it is restated")
 
     def filled(self, order: Order, qty: int) -> None:
         self.stale = True
-        for closing in self.closings:
-            if closing.orders.get(order.leg) is order:
-                closing.closed[order.leg] += qty
+        for closing in (*self.targets, *self._close_out):
+            closing.filled(order, qty)
 
     def work(self) -> None:
         plan = self._plan
@@ -87,100 +72,30 @@ class Exits:
             return
         for package in plan.holdings.packages[self._packages :]:
             self._packages += 1
-            self.closings += self._closings_of(package)
-        restless, self._restless = self._restless, False
-        changed = self._follows_prices = False
+            self.targets += [Target(plan, package, clause) for clause in plan.program.take_profits]
+        changed = self.stale or self._restless
+        self.stale = self._restless = self._follows_prices = False
         for closing in self.closings:
-            changed |= self._refresh(closing)
-            self._follows_prices |= not closing.fixed
-        if self.stale or restless or changed:
-            self.stale = False
-            for leg in sorted(plan.holdings.legs.values(), key=_SHORT_FIRST):
-                if leg.held or plan.orders.live:
-                    self._share_out(leg)
+            if closing.package.held:
+                changed |= closing.refresh()
+                self._follows_prices |= not closing.fixed
+        for leg in sorted(plan.holdings.legs.values(), key=_SHORT_FIRST) if changed else ():
+            if leg.held or plan.orders.live:
+                self._share_out(leg)
 
     def watch(self, wire: Tripwire) -> None:
         wire.next_event |= self._restless or self.stale
         for closing in self.closings if self._follows_prices else ():
-            if closing.withdrawn or not closing.package.held:
-                continue
-            if closing.chase:
-                if closing.chase.lack or any(map(closing.quota, closing.package.weights)):
-                    closing.chase.watch(wire)
-            elif not closing.fixed and closing.package.complete:
-                wire.next_event = True
-
-    def _closings_of(self, package: Package) -> list[Closing]:
-        if not self.closing_out:
-            return [Closing(package, "take-profit", clause) for clause in self._plan.program.take_profits]
-        # A spread that was never completed has no net price.
-        whole = len(package.weights) == 1 or (self._price and package.complete)
-        parts = [package] if whole else [Package({leg: 1}) for leg in package.weights]
-        closings = [Closing(part, self._purpose) for part in parts]
-        for closing in closings:
-            if self._price:
-                closing.chase = Chase(self._price, self._quotes(closing.package), self._plan.desk.settings.peg_interval)
-            else:
-                closing.fixed = dict.fromkeys(closing.package.weights)
-        return closings
-
-    def _quotes(self, package: Package) -> Quotes:
-        single = len(package.weights) == 1
-        direction = next(iter(package.weights)).side if single else 1 if package.net_basis >= 0 else -1
-        return Quotes(
-            self._plan.desk.market, {leg: direction * weight for leg, weight in package.weights.items()}, -direction
-        )
-
-    def _refresh(self, closing: Closing) -> bool:
-        """Whether its limits have changed."""
-        if closing.withdrawn or not closing.package.held:
-            return False
-        if chase := closing.chase:
-            if chase.price.cancel_if and chase.price.cancel_if.value():
-                closing.withdrawn = True
-                return True
-            changed = chase.refresh(
-                self._plan.desk.brokered or all(o.met for o in closing.orders.values() if o.working)
-            )
-            if chase.lack and not chase.limits:
-                self._plan.wait(chase.lack)
-            return changed
-        return closing.clause is not None and closing.package.complete and self._aim(closing, closing.clause)
-
-    def _aim(self, closing: Closing, clause: TakeProfit) -> bool:
-        """Rest a single leg at its target; send anything else once its price has reached the target."""
-        rests = clause.price is None and len(closing.package.weights) == 1
-        if closing.fixed and not (rests and self.stale):
-            return False
-        quotes = self._quotes(closing.package)
-        closing.target = clause.target(abs(closing.package.net_basis), -quotes.side)
-        if rests:
-            closing.fixed = {**quotes.limits(closing.target)}
-            return True
-        try:
-            price = clause.price.net(0, quotes) if clause.price else None
-            price = quotes.named("bid" if quotes.side < 0 else "ask") if price is None else price
-            if quotes.side * (closing.target - price) < 0:
-                return False
-            if clause.price:
-                closing.chase = Chase(clause.price, quotes, self._plan.desk.settings.peg_interval)
-                closing.chase.refresh()
-            else:
-                closing.fixed = {**quotes.limits(closing.target)}
-        except Unsupported:
-            return False
-        self._plan.triggered(f"{price_text(price)} reached the target of {price_text(closing.target)}")
-        return True
+            if closing.package.held:
+                closing.watch(wire)
 
     def _share_out(self, leg: Leg) -> None:
         """Together, the closing orders never exceed what is held. The nearest target is served first."""
         plan, right = self._plan, leg.instrument.right
-        if len(self.closings) == 1 and not right and not plan.desk.brokered:
+        if len(self.closings) == 1 and not right and not plan.orders.live:
             self._set(self.closings[0], leg, max(0, min(leg.held, self.closings[0].quota(leg))))
             return
-        closings = [closing for closing in self.closings if leg in closing.closed]
-        if len(closings) > 1:
-            closings.sort(key=lambda closing: closing.target * -self._quotes(closing.package).side)
+        closings = sorted((closing for closing in self.closings if leg in closing.closed), key=_NEAREST_FIRST)
         live = [order for order in plan.orders.live if order.leg is leg and not order.opens]
         free = leg.held - sum(order.qty for order in live if not order.working)
         if right and leg.side > 0:
@@ -211,9 +126,7 @@ class Exits:
             qty = 0 if limit is not None and limit <= 0 else qty
         if not qty:
             if order:
-                orders.cancel(
-                    order, "its cancel-if came true" if closing.withdrawn else "nothing is left for it to close"
-                )
+                orders.cancel(order, "nothing is left for it to close" if closing.limits else "its target is withdrawn")
         elif order:
             orders.amend(order, qty, limit, takes)
         else:

@@ -35,6 +35,10 @@ def match(desk: Desk, plans: Sequence["LivePlan"]) -> None:
                         meeting.tick(plan, through_only=quoted and row.kind != QUOTE)
 
 
+def _first_reached(entry: Order) -> int:
+    return -entry.side * entry.worst_price
+
+
 class _Meeting:
     """One row, and how much of it is left: it gives no more than it shows, to all plans together."""
 
@@ -51,7 +55,9 @@ class _Meeting:
         for order in () if self._desk.brokered else plan.orders.live[:]:
             if order.leg.symbol != row.symbol:
                 continue
-            if touch := ask if order.side > 0 else bid:
+            if not order.working:
+                self._bury(plan, NEVER)
+            elif touch := ask if order.side > 0 else bid:
                 if through_only:
                     self._pass(plan, order, touch, row.ts)
                 else:
@@ -60,32 +66,51 @@ class _Meeting:
             plan.stop.see(bid, ask)
 
     def bar(self, plan: "LivePlan") -> None:
-        """The open, then the range: entries, the stop, and last the targets, so that a doubt goes against the plan."""
+        """The open, then the worst of the range, then the best, so that a doubt goes against the plan."""
         row, stop = self._row, plan.stop
+        self._bury(plan, row.start)
         orders = [] if self._desk.brokered else [order for order in plan.orders.live if order.leg.symbol == row.symbol]
         for order in orders:
             self._meet(plan, order, row.open, row.start)
-        if stop and (stopping := stop.inside_bar(row.open)):
-            self._fill(plan, stopping, row.open, row.start)
-        fills = plan.orders.fills
-        for order in orders:
-            if order.opens:
-                self._pass_range(plan, order)
-        entered_inside = plan.orders.fills != fills
-        if stop and stop.leg:
-            adverse, best = (row.low, row.high) if stop.leg.side > 0 else (row.high, row.low)
-            targets = [o for o in orders if o.working and o.purpose == "take-profit" and o.limit is not None]
-            if stopping := stop.inside_bar(adverse):
-                ambiguous = any(o.side * ((o.limit or 0) - best) >= 0 for o in targets)
-                self._fill(plan, stopping, stop.fill_price(row, entered_inside), row.ts, ambiguous)
-            # The bar's best may have come before an entry inside it; its close cannot have.
-            stop.follow(row.close if entered_inside else best)
+        self._stop(plan, row.open, row.start)
+        long, entry = plan.holdings.legs[row.symbol].side > 0, None
+        worst, best = (row.low, row.high) if long else (row.high, row.low)
+        for order in sorted((one for one in orders if one.opens), key=_first_reached):
+            if stop and stop.leg and stop.leg.held and order.side * (order.worst_price - stop.level) <= 0:
+                break
+            filled = order.filled
+            self._pass_range(plan, order)
+            entry = order.worst_price if order.filled > filled else entry
+        targets = [one for one in orders if one.alive and one.purpose == "take-profit" and one.limit is not None]
+        self._stop(
+            plan, worst, row.ts, entry, ambiguous=any(one.side * (one.worst_price - best) >= 0 for one in targets)
+        )
         for order in orders:
             if not order.opens:
                 self._pass_range(plan, order)
+        if stop:
+            # The bar's best may have come before an entry inside it. The close came after both.
+            stop.follow(row.close if entry else best)
+            self._stop(plan, row.close, row.ts)
+        self._bury(plan, NEVER)
+
+    def _stop(self, plan: "LivePlan", price: int, ts: int, entry: int | None = None, ambiguous: bool = False) -> None:
+        """At the open it fills there. Inside the bar, at the stop, or at an entry that lay beyond it."""
+        row, stop = self._row, plan.stop
+        if stop and (leg := stop.leg) and stop.reached(price):
+            self._bury(plan, NEVER)
+            plan.exits.work()
+            level = leg.side * min(leg.side * stop.level, leg.side * (entry or stop.level))
+            level = row.open if ts == row.start else max(row.low, min(row.high, level))
+            for order in [order for order in plan.orders.live if order.purpose == "stop"]:
+                self._fill(plan, order, level, ts, ambiguous)
+
+    def _bury(self, plan: "LivePlan", through: int) -> None:
+        symbol = self._row.symbol
+        plan.exits.stale |= plan.orders.bury(lambda order: order.leg.symbol == symbol and order.cancelled_at <= through)
 
     def _meet(self, plan: "LivePlan", order: Order, touch: int, ts: int) -> None:
-        if not order.working:
+        if not order.alive:
             return
         if ts >= order.live_at:
             marketable = order.limit is None or order.side * (order.limit - touch) >= 0
@@ -104,7 +129,7 @@ class _Meeting:
     def _pass(self, plan: "LivePlan", order: Order, price: int, ts: int) -> None:
         """The market passes by a resting order."""
         limit = order.limit if order.met else order.standing
-        if limit is None or not order.working or (order.met and order.takes and self._row.kind != BAR):
+        if limit is None or not order.alive or (order.met and order.takes and self._row.kind != BAR):
             return
         through = order.side * (limit - price)
         if through > 0 or (through == 0 and self._fills_at_touch(order)):

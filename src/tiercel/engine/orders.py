@@ -1,7 +1,9 @@
 """A plan's working orders: placing, amending, cancelling and booking them."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
+from tiercel.base.clock import NEVER
 from tiercel.engine import bus
 from tiercel.engine.desk import Desk
 from tiercel.engine.holdings import Holdings, Leg
@@ -18,7 +20,7 @@ class State(StrEnum):
     CANCELLED = "cancelled"
 
 
-# At a broker a cancel can lose to a fill, so a cancelling order still counts in full.
+# A cancel can lose to a fill, at a broker or in a bar that is under way, so a cancelling order still counts in full.
 TRANSITIONS = {
     State.WORKING: (State.CANCELLING, State.FILLED, State.CANCELLED),
     State.CANCELLING: (State.FILLED, State.CANCELLED),
@@ -34,9 +36,9 @@ class Order:
         self.side = leg.side if self.opens else -leg.side
         self.qty, self.filled = qty, 0
         """What is left to fill, and what has."""
-        self.state, self.working = State.WORKING, True
-        self.live_at = 0
-        """When its present terms reach the market."""
+        self.state, self.working, self.alive = State.WORKING, True, True
+        self.live_at, self.cancelled_at = 0, NEVER
+        """When its present terms reach the market, and when it was withdrawn."""
         self.met = False
         self.takes = False
         """Whether it fills at the far touch, as against resting."""
@@ -72,7 +74,7 @@ class Orders:
         if limit != order.limit or (takes and not order.takes):
             if desk.brokered:
                 order.standing = order.worst_price
-            elif desk.settings.latency and order.met and not order.takes:
+            elif order.met and not order.takes and (desk.settings.latency or self._in_mid_bar(order)):
                 order.standing = order.limit
             order.limit, order.takes, order.met = limit, takes, False
             order.live_at = desk.now + desk.settings.latency
@@ -83,9 +85,16 @@ class Orders:
 
     def cancel(self, order: Order, reason: str) -> None:
         if order.working:
-            self.last_cancel = reason
-            self.move(order, State.CANCELLING if self._desk.brokered else State.CANCELLED)
+            self.last_cancel, order.cancelled_at = reason, self._desk.now
+            self.move(order, State.CANCELLING if self._desk.brokered or self._in_mid_bar(order) else State.CANCELLED)
             self._desk.emit(bus.Cancelled(self._desk.now, self._plan, order.id, reason))
+
+    def bury(self, which: Callable[[Order], bool]) -> bool:
+        """End those cancels that wait on a bar, and say if there were any. A broker's wait on its word."""
+        buried = [order for order in self.live if not order.working and not self._desk.brokered and which(order)]
+        for order in buried:
+            self.move(order, State.CANCELLED)
+        return bool(buried)
 
     def fill(self, order: Order, qty: int, price: int, ts: int, ambiguous: bool = False) -> None:
         leg = order.leg
@@ -100,8 +109,8 @@ class Orders:
     def move(self, order: Order, state: State) -> None:
         if state not in TRANSITIONS[order.state]:
             raise AssertionError(f"order {order.id} cannot go from {order.state.value} to {state.value}")
-        order.state, order.working = state, False
-        if not TRANSITIONS[state]:
+        order.state, order.working, order.alive = state, False, bool(TRANSITIONS[state])
+        if not order.alive:
             self.live.remove(order)
 
     def spare_cover(self, right: str | None) -> int:
@@ -113,9 +122,16 @@ class Orders:
         if self._desk.brokered:
             return
         for order in self.live:
-            if not order.met or order.limit is None:
+            if not (order.met and order.working) or order.limit is None:
                 wire.next_event = True
             elif order.side > 0:
                 wire.price(order.leg.symbol, "ask", low=order.limit + 1)
             else:
                 wire.price(order.leg.symbol, "bid", high=order.limit - 1)
+
+    def _in_mid_bar(self, order: Order) -> bool:
+        """Whether its bar has begun and is not yet known. To undo the order now would be to look ahead."""
+        market, symbol = self._desk.market, order.leg.symbol
+        if symbol not in market.listing.with_bars or not (book := market.book(symbol)):
+            return False
+        return not book.quoted and market.hours.open <= book.ts < self._desk.now

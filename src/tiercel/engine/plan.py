@@ -1,6 +1,6 @@
 """A plan at work: armed, fired, flat, and perhaps armed again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 
 from tiercel.base.clock import NEVER
@@ -11,7 +11,6 @@ from tiercel.engine.exits import Exits
 from tiercel.engine.holdings import Holdings
 from tiercel.engine.orders import Order, Orders
 from tiercel.engine.pods import Node
-from tiercel.engine.prices import Price
 from tiercel.engine.program import Program, Rule
 from tiercel.engine.scope import Scope
 from tiercel.engine.stop import Stop
@@ -49,8 +48,8 @@ class LivePlan(Actor):
         self.ttl: int | None = None
         self.lack: Unsupported | None = None
         self.refusal: Unsupported | None = None
-        self.known = self.gated = False
-        """Whether WHEN was ever known, and ever true outside its regime."""
+        self.asked = self.known = self.gated = False
+        """Whether WHEN was ever asked, ever known, and ever true outside its regime."""
         self._spent: set[int] = set()
         self._repeat_at, self._needs_reset, self._has_filled = NEVER, False, False
 
@@ -89,23 +88,19 @@ class LivePlan(Actor):
         if not self.source.ttl.relative:
             self.ttl = None
 
-    def restate(self, source: syntax.Plan, best: int) -> None:
+    def restate(self, source: syntax.Plan, level: Callable[[int], int]) -> None:
         """Carry on under the same clauses with other numbers, after a split or dividend."""
-        old, leg = self.program, self.stop.leg if self.stop else None
+        old = self.stop
         self.compile(source)
-        rules = zip(old.exits + old.reloads, self.program.exits + self.program.reloads, strict=True)
-        renewed = {id(before.signal): after for before, after in rules}
-        spent = [renewed[signal] for signal in self._spent]
-        self._spent = {id(rule.signal) for rule in spent}
-        self.exits.restate(self.program.take_profits, next((rule.price for rule in spent if rule.price), None))
-        if self.stop and leg:
-            self.stop.place(leg, best)
+        self.exits.restate()
+        if self.stop and old and old.leg:
+            self.stop.resume(old.leg, level(old.best), level(old.level))
 
     def fill(self, order: Order, qty: int, price: int, ts: int, ambiguous: bool = False) -> None:
         self.orders.fill(order, qty, price, ts, ambiguous)
         self.exits.filled(order, qty)
         if order.opens:
-            if self.stop and not self.exits.at_market:
+            if self.stop:
                 self.stop.place(order.leg, price)
             if not self._has_filled:
                 self._has_filled = True
@@ -115,12 +110,10 @@ class LivePlan(Actor):
         elif self.holdings.flat:
             self.entries.cancel("the position is closed")
 
-    def close_out(self, purpose: bus.Purpose, reason: str, price: Price | None = None) -> None:
+    def close_out(self, purpose: bus.Purpose, reason: str, rule: Rule | None = None) -> None:
         self.triggered(reason)
         self.entries.cancel(reason)
-        self.exits.close_out(purpose, price, reason)
-        if self.stop and price is None:
-            self.stop.leg = None
+        self.exits.close_out(purpose, rule, reason)
 
     def triggered(self, reason: str) -> None:
         self.desk.emit(bus.Triggered(self.desk.now, self.name, reason))
@@ -154,10 +147,8 @@ class LivePlan(Actor):
                     self.bar(rule.text)
         if self.stage is not FIRED:
             return
-        for rule in self._pending(program.exits) if program.exits else ():
-            if not self.exits.at_market and rule.signal.value() and (self.orders.live or not self._round_is_over()):
-                self._spent.add(id(rule.signal))
-                self.close_out("exit", rule.text, rule.price)
+        if program.exits:
+            self._heed_exit_rules()
         if self.entries.active:
             for rule in program.cancellations:
                 if rule.signal.value():
@@ -171,7 +162,7 @@ class LivePlan(Actor):
                 self.entries.work()
             for rule in self._reloads() if self.program.reloads else ():
                 if rule.ticket and rule.signal.value() and (entries := self._prepare([rule.ticket], "reload")):
-                    self._spent.add(id(rule.signal))
+                    self._spent.add(rule.number)
                     self.triggered(rule.text)
                     self.entries.begin(entries)
             if not self.orders.live and self._round_is_over():
@@ -210,6 +201,18 @@ class LivePlan(Actor):
             if not self.lapsed:
                 wire.at(self.ttl or 0)
 
+    def _heed_exit_rules(self) -> None:
+        exits = self.exits
+        if exits.rule and exits.rule.withdrawn:
+            self._spent.discard(exits.rule.number)
+            exits.close_out(None, None, "its cancel-if came true")
+        for rule in self._pending(self.program.exits):
+            if exits.at_market or not rule.signal.value() or rule.withdrawn:
+                continue
+            if self.orders.live or not self._round_is_over():
+                self._spent.add(rule.number)
+                self.close_out("exit", rule.text, rule)
+
     def _watch_round(self, wire: Tripwire) -> None:
         self.exits.watch(wire)
         if self.stop:
@@ -225,18 +228,15 @@ class LivePlan(Actor):
             rule.signal.expect(wire)
 
     def _pending(self, rules: list[Rule]) -> list[Rule]:
-        return [rule for rule in rules if id(rule.signal) not in self._spent] if self._spent else rules
+        return [rule for rule in rules if rule.number not in self._spent] if self._spent else rules
 
     def _reloads(self) -> list[Rule]:
-        if not self.program.reloads or not self.may_open or self.exits.closing_out or self._was_closed():
+        if not self.program.reloads or not self.may_open or self.exits.closing_out or self._round_is_over():
             return []
         return self._pending(self.program.reloads)
 
-    def _was_closed(self) -> bool:
-        return self.holdings.flat and any(leg.entered for leg in self.holdings.legs.values())
-
     def _round_is_over(self) -> bool:
-        return self.holdings.flat and not (self.entries.active or self._reloads())
+        return not self.entries.active and self.holdings.flat
 
     def _set_ttl(self) -> None:
         ttl, market = self.source.ttl, self.desk.market
@@ -250,6 +250,7 @@ class LivePlan(Actor):
 
     def _lapse(self) -> None:
         self.bar("its ttl passed", for_good=self.source.ttl.relative)
+        self.orders.bury(lambda order: order.opens)  # a ttl is known ahead, so even a bar under way is too late
 
     def _outside_regime(self) -> bool:
         return any(self.desk.tags.get(axis) != tag for axis, tag in self.source.regime) if self.source.regime else False
@@ -266,7 +267,7 @@ class LivePlan(Actor):
     def _try_to_fire(self) -> None:
         desk, program = self.desk, self.program
         value = program.when.signal.value() if program.when else True
-        self.known |= value is not None
+        self.asked, self.known = True, self.known or value is not None
         if not value:
             self._needs_reset = False
         elif self._outside_regime():

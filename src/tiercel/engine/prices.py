@@ -133,6 +133,8 @@ class Price:
 def _compile(value: syntax.Value, scope: Scope) -> Formula:
     match value:
         case syntax.Anchor(name):
+            if name == "last":
+                scope.require_trades()
             return lambda quotes: quotes.named(name)
         case syntax.Number(number, unit):
             fixed = to_fixed(number) // 100 if unit is syntax.Unit.PERCENT else to_fixed(number)

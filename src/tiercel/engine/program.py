@@ -1,6 +1,7 @@
 """A plan's clauses, compiled against one market."""
 
 from contextlib import suppress
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from tiercel.base.fixed import SCALE, to_fixed
@@ -20,10 +21,15 @@ if TYPE_CHECKING:
 class Rule(NamedTuple):
     """A clause that waits on a trigger. `text` is the reason that the record gives."""
 
+    number: int
     text: str
     signal: Signal
     ticket: Ticket | None = None
     price: Price | None = None
+
+    @property
+    def withdrawn(self) -> bool:
+        return bool(self.price and self.price.cancel_if and self.price.cancel_if.value())
 
 
 class TakeProfit(NamedTuple):
@@ -57,7 +63,7 @@ class Program:
         self.ladder: syntax.Ladder | None = None
         self.repeat: syntax.Repeat | None = None
         self.arms: list[str] = []
-        self._scope, self._holdings = scope, holdings
+        self._scope, self._holdings, self._numbers = scope, holdings, count()
         self._first = next(clause.ticket for clause in plan.clauses if isinstance(clause, syntax.Entry))
         if isinstance(self._first.what, syntax.Option):
             scope.traded_option = self._first_option
@@ -95,7 +101,9 @@ class Program:
                 self.arms.append(name)
 
     def _rule(self, clause: syntax.When | syntax.Reload | syntax.Exit | syntax.Invalidate | syntax.CancelIf) -> Rule:
-        return Rule(to_text(clause, comments=False).strip(), compile_trigger(clause.trigger, self._scope))
+        return Rule(
+            next(self._numbers), to_text(clause, comments=False).strip(), compile_trigger(clause.trigger, self._scope)
+        )
 
     def _price(self, pricing: syntax.Pricing | None) -> Price | None:
         return Price(pricing, self._scope) if pricing else None

@@ -74,6 +74,9 @@ def _outright_loss(plan: "LivePlan", proposed: Sequence[Lot], without: Order | N
         distance = side * (price - (max(0, stop.level_for(leg, price)) if stop else 0))
         if distance <= 0:
             return UNBOUNDED
+        if stop and side < 0 and (book := plan.desk.market.book(leg.symbol)) and book.bid > price:
+            # A sale fills at the bid if that is higher, and a stop in percent is then further away.
+            distance = max(distance, stop.level_for(leg, book.bid) - book.bid)
         fees = plan.desk.fee(leg.instrument, qty) * (2 if stop else 1)
         loss += worth(qty, distance, leg.instrument.multiplier) + fees
     return loss
@@ -103,8 +106,11 @@ def check_entry(plan: "LivePlan", lots: Sequence[Lot], without: Order | None = N
         return
     what = " and ".join(map(str, lots))
     if needed == UNBOUNDED:
-        fix = "Put the STOP on the losing side of the entry." if plan.stop else "Buy a cover for it."
-        raise Unsupported("unbounded-risk", f"{what} has no worst case", fix)
+        if plan.stop:
+            raise Unsupported(
+                "unbounded-risk", f"{what} lies at or beyond its own STOP", "Put the STOP on the losing side."
+            )
+        raise Unsupported("unbounded-risk", f"{what} has no worst case", "Buy a cover for it.")
 
     step, most = lots[0].leg.instrument.lot, lots[0].qty
     fits, too_many = 0, most // step
@@ -145,8 +151,3 @@ def closing_bound(plan: "LivePlan", leg: Leg, qty: int, order: Order | None) -> 
     spare = max(room(plan)[0], worst_loss(plan, without=order)) - for_nothing
     price = spare * SCALE // (qty * leg.instrument.multiplier)
     return round_down(price, leg.instrument.tick) if leg.side < 0 else round_up(-price, leg.instrument.tick)
-
-
-def affordable_mark(plan: "LivePlan", leg: Leg) -> int:
-    """The dearest mark of a short option that leaves the plan within its budget. No dearer buy-back would be sent."""
-    return max(0, (plan.budget + plan.holdings.stake) * SCALE // (leg.held * leg.instrument.multiplier))

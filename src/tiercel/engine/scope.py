@@ -150,9 +150,7 @@ class Scope:
         if name == "pnl":
             return float(self.result() * SCALE // self.desk.one_r)
         if name.endswith("iv"):
-            underlying = name.removesuffix(".iv")
-            smile = market.expiries(underlying) and market.smile(underlying, self.expiry(underlying, or_nearest=True))
-            return float(smile.atm_vol) if smile else UNKNOWN
+            return self._implied_volatility(name.removesuffix(".iv"))
         if name in ("bid", "ask", "mid"):
             book = market.book(self.traded_option() or "") if self.traded_option else None
             return float(getattr(book, name) or UNKNOWN) if book else UNKNOWN
@@ -166,6 +164,25 @@ class Scope:
         if first and len(first.weights) > 1:
             return float(abs(first.net_basis)) if first.complete else UNKNOWN
         return float(sum(leg.basis * leg.held for leg in legs) // sum(leg.held for leg in legs))
+
+    def _implied_volatility(self, underlying: str) -> float:
+        try:
+            smile = self.desk.market.smile(underlying, self.expiry(underlying, or_nearest=True))
+        except Unsupported:
+            return UNKNOWN  # on a later day of a sequence, the expiry may not be listed
+        return float(smile.atm_vol) if smile else UNKNOWN
+
+    def require_span(self, what: str, duration: int) -> None:
+        hours = self.desk.market.hours
+        if duration > hours.close - hours.open and not self.desk.settings.carry:
+            reason = f"{what} can never be known, since {duration_text(duration)} is longer than the session"
+            raise Unsupported("no-series", reason, "Shorten it, or run with --carry.")
+
+    def require_trades(self) -> None:
+        listing = self.desk.market.listing
+        traded = [listing.instruments[symbol] for symbol in listing.with_trades if symbol in listing.instruments]
+        if self.exec not in {one.underlying if self.traded_option else one.symbol for one in traded}:
+            raise Unsupported("no-series", "`last` can never be known, since the tape has no trades", "Use `mid`.")
 
     def _series(self, series: syntax.Series) -> Formula:
         name, args = series.name, tuple(int(arg.value) for arg in series.args)
@@ -185,7 +202,7 @@ class Scope:
     def _require(self, symbol: str, name: str, args: tuple[int, ...]) -> None:
         """A series that can never be known would leave an exit silently dead."""
         listing, carry = self.desk.market.listing, self.desk.settings.carry
-        window = args[0] * args[1] if len(args) == 2 else sum(args)
+        self.require_span(name, args[0] * args[1] if len(args) == 2 else sum(args))
         if name not in SERIES and name not in self.desk.units:
             lack, fix = "it is not registered", "Pass it to `tiercel.run` in `series`."
         elif name in ("VWAP", "volume") and symbol not in listing.with_volume:
@@ -196,11 +213,8 @@ class Scope:
             lack, fix = f"the tape has no earlier day for {symbol}", "Add the day before to the tape."
         elif name in ("HOD", "LOD") and listing.daily:
             lack, fix = "a day of daily bars has no earlier event", "Use high(1d) or low(1d) with --carry."
-        elif window > listing.hours.close - listing.hours.open and not carry:
-            lack, fix = (
-                f"its window of {duration_text(window)} is longer than the session",
-                "Shorten it, or run with --carry.",
-            )
+        elif name.startswith("opening_") and listing.begins >= listing.hours.open + args[0] and not carry:
+            lack, fix = "the tape begins after that window", "Give a tape that starts at the open."
         else:
             return
         raise Unsupported("no-series", f"{name} can never be known, since {lack}", fix)
@@ -208,9 +222,10 @@ class Scope:
     def _present(self, symbol: str) -> str:
         there = self.desk.market.listing.underlyings
         if symbol not in there:
+            tape = "the tape's first day" if self.desk.settings.carry else "the tape"
             raise Unsupported(
                 "no-symbol",
-                f"{symbol} is not on the tape, which has {listed(there)}",
+                f"{symbol} is not on {tape}, which has {listed(there)}",
                 "Name one of those, or give the tape's symbol with --symbol.",
             )
         return symbol

@@ -4,6 +4,7 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from tiercel.base.clock import MINUTE, to_datetime
+from tiercel.base.fixed import SCALE
 from tiercel.engine import bus, risk
 from tiercel.engine.desk import Unsupported
 from tiercel.engine.holdings import Leg
@@ -34,11 +35,12 @@ def expire_options(plan: LivePlan, through: date) -> None:
 def mark(plan: LivePlan, legs: list[Leg]) -> None:
     """Longs first, so that their proceeds count when a short option's wide quote is held to the budget."""
     market, held = plan.desk.market, [leg for leg in legs if leg.held]
+    allowed = max(risk.room(plan)[0], risk.worst_loss(plan)) if any(leg.side < 0 for leg in held) else 0
     for leg in sorted(held, key=lambda leg: -leg.side):
         price, book = leg.mark(market), market.book(leg.symbol)
         reason = f"the closing {leg.closing_side}" if book and book.quoted else "the last price"
         if leg.side < 0 and leg.instrument.right:
-            most = risk.affordable_mark(plan, leg)
+            most = max(0, (allowed + plan.holdings.stake) * SCALE // (leg.held * leg.instrument.multiplier))
             if price > most:
                 price, reason = most, f"the most that the budget would pay, since the ask was {price_text(price)}"
         _settle(plan, leg, price, book.ts if book else market.now, reason)
@@ -48,6 +50,7 @@ def cancel_all(plan: LivePlan, reason: str) -> None:
     plan.entries.cancel(reason)
     for order in list(plan.orders.live):
         plan.orders.cancel(order, reason)
+    plan.orders.bury(lambda order: True)
 
 
 def _settle(plan: LivePlan, leg: Leg, price: int, as_of: int, reason: str, expired: bool = False) -> None:
@@ -84,7 +87,7 @@ def _why_no_trade(plan: LivePlan) -> str:
     if plan.gated:
         gate = ", ".join(f"{axis}: {tag}" for axis, tag in plan.source.regime)
         return f"it could have fired, but never in the regime {{{gate}}}{until}"
-    if not plan.known and ended:
+    if not plan.asked and ended:
         return f"it was disarmed before it could fire ({ended})"
     if when is None:
         return "no event came while it was armed"

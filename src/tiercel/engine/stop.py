@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 from tiercel.base.fixed import SCALE, round_down, round_up, to_fixed
 from tiercel.engine.holdings import Leg
 from tiercel.engine.money import price_text
-from tiercel.engine.orders import Order
 from tiercel.engine.tripwire import Tripwire
 from tiercel.lang import syntax
-from tiercel.market.rows import Row
 
 if TYPE_CHECKING:
     from tiercel.engine.plan import LivePlan
@@ -22,7 +20,7 @@ class Stop:
         self._trails = any(clause.trail for clause in clauses)
         self.leg: Leg | None = None
         """Set while the stop is in force."""
-        self.level = self.best = self._entry = self._placed_at = 0
+        self.level = self.best = self._placed_at = 0
 
     def level_for(self, leg: Leg, basis: int, best: int = 0) -> int:
         """The tightest of the clauses. A level that is worked out is rounded to the first tick that reaches it."""
@@ -40,35 +38,35 @@ class Stop:
         """After a fill that opens or adds."""
         if self.leg is None:
             self.leg, self.best, self._placed_at = leg, price, self._plan.desk.now
-        self._entry = price
-        self.level = self.level_for(leg, leg.basis, self.best)
+            self.level = self.level_for(leg, leg.basis)
+        else:
+            self._move(leg)
+
+    def resume(self, leg: Leg, best: int, level: int) -> None:
+        self.leg, self.best, self.level = leg, best, level
+        self._move(leg)
 
     def follow(self, price: int) -> None:
         leg = self.leg
         if self._trails and leg and leg.side * (price - self.best) > 0:
             self.best = price
-            self.level = self.level_for(leg, leg.basis, price)
+            self._move(leg)
+
+    def _move(self, leg: Leg) -> None:
+        """A trailing stop never gives ground."""
+        level = self.level_for(leg, leg.basis, self.best)
+        if not self._trails or leg.side * (level - self.level) > 0:
+            self.level = level
 
     def see(self, bid: int, ask: int) -> None:
         """A quote, or a trade where there are none. The event that placed the stop cannot reach it."""
         leg = self.leg
+        if self._plan.exits.at_market:
+            return
         if leg and self._placed_at != self._plan.desk.now and (price := bid if leg.side > 0 else ask):
             if self._trails:
                 self.follow(price)
-            self._reached(price)
-
-    def inside_bar(self, price: int) -> Order | None:
-        """The market order that this price sends, if it reaches the stop."""
-        if not self._reached(price):
-            return None
-        self._plan.exits.work()
-        return next((order for order in self._plan.orders.live if order.purpose == "stop"), None)
-
-    def fill_price(self, bar: Row, entered_inside: bool) -> int:
-        """The stop, or the entry if that lay beyond it; never a price outside the bar."""
-        side = next(iter(self._plan.holdings.legs.values())).side
-        price = side * min(side * self.level, side * self._entry) if entered_inside else self.level
-        return max(bar.low, min(bar.high, price))
+            self.reached(price)
 
     def watch(self, wire: Tripwire) -> None:
         if leg := self.leg:
@@ -79,7 +77,8 @@ class Stop:
             else:
                 wire.price(leg.symbol, "ask", self.best if self._trails else 0, self.level - 1)
 
-    def _reached(self, price: int) -> bool:
+    def reached(self, price: int) -> bool:
+        """Whether this price reaches it, and so has closed the plan out."""
         leg = self.leg
         if not leg or not leg.held or leg.side * (price - self.level) > 0:
             return False

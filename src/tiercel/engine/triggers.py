@@ -223,6 +223,7 @@ def compile_trigger(trigger: syntax.Trigger, scope: Scope) -> Signal:
         case syntax.Crosses(direction, left, right):
             return Crossing(scope, _comparison(scope, ">" if direction == "above" else "<", left, right))
         case syntax.Held(inner, duration):
+            scope.require_span("`held`", duration)
             return Holding(scope, compile_trigger(inner, scope), duration)
         case syntax.Within(inner, duration):
             return Lately(scope, compile_trigger(inner, scope), duration)

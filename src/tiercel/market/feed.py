@@ -53,6 +53,10 @@ class Feed(Market):
         self._day_close = self._day_close + max(DAY, hours.close - hours.open) if self._day_close else hours.close
         self._shift = self._day_close - hours.close
         self._day_open = hours.open + self._shift
+        for symbol in listing.instruments:
+            if symbol not in listing.with_quotes and (book := self._books.get(symbol)):
+                # Today's prices will be trades or bars, which yesterday's quote must not hide.
+                self._books[symbol] = Book(book.spot, book.spot, last=book.spot, ts=book.ts)
         for symbol, instrument in self.listing.instruments.items():
             if instrument.kind != "option":
                 self._trail(symbol).begin_day(float(listing.prior_close.get(symbol, UNKNOWN)))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -12,43 +13,48 @@ from tiercel.market.book import Book, Candle
 from tiercel.market.formula import Formula, series_formula
 from tiercel.market.instrument import Instrument
 from tiercel.market.pricing import Smile, fit_smile
-from tiercel.market.rows import QUOTE, Day, Hours, Row
+from tiercel.market.rows import BAR, QUOTE, Day, Hours, Row
 
 
+@dataclass(frozen=True)
 class Listing:
-    """What a day's tape or feed carries, as is known before the open."""
+    """What a day's tape or feed carries, as is known before the open. `begins` is when its first row starts."""
 
-    def __init__(
-        self,
-        hours: Hours,
-        instruments: Mapping[str, Instrument],
-        prior_close: Mapping[str, int],
-        with_volume: Collection[str],
-        with_quotes: Collection[str],
-        daily: bool = False,
-    ) -> None:
-        self.hours, self.instruments, self.prior_close = hours, instruments, prior_close
-        self.with_volume, self.with_quotes, self.daily = with_volume, with_quotes, daily
+    hours: Hours
+    instruments: Mapping[str, Instrument]
+    prior_close: Mapping[str, int]
+    with_volume: Collection[str]
+    with_quotes: Collection[str]
+    with_trades: Collection[str] = ()
+    with_bars: Collection[str] = ()
+    begins: int = 0
+    daily: bool = False
 
     @classmethod
     def of(cls, day: Day) -> "Listing":
-        rows = day.rows
+        rows, hours = day.rows, day.hours
 
         def symbols(chosen: np.ndarray) -> set[str]:
             if len(rows.symbols) == 1:
                 return set(rows.symbols) if chosen.any() else set()
             return {rows.symbols[i] for i in np.flatnonzero(np.bincount(rows.symbol[chosen]))}
 
-        daily = len(rows) > 0 and bool(0 < rows.start[0] <= day.hours.open and rows.ts[0] >= day.hours.close)
-        with_volume, with_quotes = symbols(rows.volume > 0), symbols(rows.kind == QUOTE)
-        return cls(day.hours, day.instruments, day.prior_close, with_volume, with_quotes, daily)
+        volume, quotes, trades, bars = map(
+            symbols, (rows.volume > 0, rows.kind == QUOTE, rows.kind != QUOTE, rows.kind == BAR)
+        )
+        begins = int(rows.start[0] or rows.ts[0]) if len(rows) else hours.close
+        daily = begins <= hours.open and bool(rows.ts[0] >= hours.close)
+        return cls(hours, day.instruments, day.prior_close, volume, quotes, trades, bars, begins, daily)
 
     def after(self, earlier: "Listing") -> "Listing":
         """In a sequence of days, a symbol that misses one has not gone."""
-        instruments = {symbol: one for symbol, one in earlier.instruments.items() if one.kind != "option"}
-        with_volume, with_quotes = {*earlier.with_volume, *self.with_volume}, {*earlier.with_quotes, *self.with_quotes}
-        return Listing(
-            self.hours, instruments | {**self.instruments}, self.prior_close, with_volume, with_quotes, self.daily
+        kept = {symbol: one for symbol, one in earlier.instruments.items() if one.kind != "option"}
+        return replace(
+            self,
+            instruments=kept | {**self.instruments},
+            with_volume={*earlier.with_volume, *self.with_volume},
+            with_quotes={*earlier.with_quotes, *self.with_quotes},
+            with_trades={*earlier.with_trades, *self.with_trades},
         )
 
     @cached_property
