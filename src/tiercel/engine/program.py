@@ -4,6 +4,8 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from tiercel.base.fixed import SCALE, to_fixed
 from tiercel.engine import contracts
 from tiercel.engine.desk import Unsupported
@@ -101,9 +103,8 @@ class Program:
                 self.arms.append(name)
 
     def _rule(self, clause: syntax.When | syntax.Reload | syntax.Exit | syntax.Invalidate | syntax.CancelIf) -> Rule:
-        return Rule(
-            next(self._numbers), to_text(clause, comments=False).strip(), compile_trigger(clause.trigger, self._scope)
-        )
+        text = to_text(replace(clause, comments=(), remark=None)).strip()
+        return Rule(next(self._numbers), text, compile_trigger(clause.trigger, self._scope))
 
     def _price(self, pricing: syntax.Pricing | None) -> Price | None:
         return Price(pricing, self._scope) if pricing else None

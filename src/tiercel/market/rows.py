@@ -1,7 +1,7 @@
 """Market data in memory: rows as columns, and the trading day that holds them."""
 
+import datetime
 from collections.abc import Iterator, Mapping
-from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,11 +115,11 @@ DTYPES: dict[str, type] = dict.fromkeys(Row._fields, np.int64) | {
 class Hours(Struct, frozen=True):
     """One session of a calendar. `zone` is the exchange's clock, and `ahead[n]` the date that `Ndte` means."""
 
-    date: date
+    date: datetime.date
     open: int
     close: int
     zone: str
-    ahead: tuple[date, ...] = ()
+    ahead: tuple[datetime.date, ...] = ()
 
 
 class Day(Struct, frozen=True, eq=False):

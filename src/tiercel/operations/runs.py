@@ -49,7 +49,8 @@ def whole_id(start: str) -> str:
 
 
 def show_run(run_id: str) -> ShownRun:
-    blotters, texts = [], {}
+    blotters = []
+    texts: dict[str, None] = {}
     with Store() as store:
         whole_id, runs = archive.find(store, run_id)
         for run in runs:
