@@ -2,9 +2,8 @@
 
 from tiercel.solver.english.problem import Unreadable
 from tiercel.solver.english.second.syntax import Mention, Name
-from tiercel.solver.english.vocabulary import WORDS
+from tiercel.solver.english.second.words import is_person_noun
 
-_PEOPLE = frozenset(WORDS["people"].split())
 _SPEAKERS = ("i", "we", "you")
 
 
@@ -38,7 +37,7 @@ class Cast:
         """The subject of the clause before, for `it` or for a subject that was left out."""
         if not self._previous or (self._opens_sentence and not by_it):
             raise Unreadable("a clause has no subject")
-        if by_it and (self._previous in self._persons or self._previous in _SPEAKERS):
+        if by_it and self.is_person(self._previous):
             raise Unreadable("'it' stands for a person")
         return self._previous
 
@@ -47,9 +46,12 @@ class Cast:
             if mention.text in ("he", "she"):
                 return self._bind(mention.text)
             return _only_person({person for person in self._persons if person != self.current}, mention.text)
-        if mention.kind == "name" or (mention.kind == "noun" and mention.text.split()[-1] in _PEOPLE):
+        if mention.kind == "name" or (mention.kind == "noun" and is_person_noun(mention.text)):
             self._persons.add(mention.text)
         return mention.text
+
+    def is_person(self, owner: str | Name) -> bool:
+        return owner in self._persons or owner in _SPEAKERS
 
     def party(self, mention: Mention) -> str:
         """An owner who is not the subject."""

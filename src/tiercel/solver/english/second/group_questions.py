@@ -8,6 +8,9 @@ from tiercel.solver.english.second.story import Lot, Story, difference, quotient
 from tiercel.solver.english.second.syntax import Thing, question
 from tiercel.solver.english.second.things import only
 
+# What each cow gives is not what the cows need.
+_CONSUMING = ("need", "get", "eat")
+
 
 def _thing(story: Story, match: Match) -> str:
     asked: Thing = only(match.many.things, "thing to ask about")
@@ -15,6 +18,8 @@ def _thing(story: Story, match: Match) -> str:
 
 
 def _in_each(story: Story, match: Match) -> Question:
+    if match.says("pay") and match.group in story.each:
+        raise Unreadable(f"nothing says what each {match.group} pays")
     return about(story, match, story.size(match.group, _thing(story, match)).now)
 
 
@@ -35,9 +40,9 @@ def _in_so_many(story: Story, match: Match) -> Question:
 def _needed(story: Story, match: Match) -> Question:
     thing = _thing(story, match)
     feeding = [each for group, each in story.each.items() if story.things.groups[group].noun == thing]
-    if thing in story.each and not any(each.takes for each in feeding):
+    if thing in story.each and not any(each.row for each in feeding):
         return about(story, match, Operation("ceiling", (_groups(story, thing, match),)))
-    if not feeding or not all(each.takes for each in feeding):
+    if not feeding or not all(each.row in _CONSUMING for each in feeding):
         raise Unreadable(f"nothing says who needs {thing!r}")
     if match.subject:
         story.cast.subject(match.subject)
@@ -75,12 +80,13 @@ def _percentage(story: Story, match: Match) -> Question:
 
 
 QUESTIONS = (
-    question("MANY DOES each group=NOUN (get | receive | have | hold | contain)", _in_each),
+    question("MANY DOES each group=NOUN (get | receive | have | hold | contain | pay)", _in_each),
     question("MANY IS [there] (in | on) each group=NOUN", _in_each),
     question("MANY IS [there] in COUNT NOUN", _in_so_many),
     question("MANY IS count=N (noun=UNIT | noun=CURRENCY | NOUN)", _in_so_many),
     question("MANY (IS needed | DOES SUBJECT need)", _needed),
     question("how many [full] COUNTABLE can (SUBJECT (fill | make) | be (filled | made))", _filled),
+    question("how many [full] COUNTABLE DOES SUBJECT fill", _filled),
     question("how many COUNTABLE IS [not] [a | an] NOUN", _labelled),
     question("what (percent | percentage) of THE COUNTABLE IS [a | an] NOUN", _percentage),
 )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tiercel.solver.english.problem import Expression, Given, Operation, Unreadable
+from tiercel.solver.english.second.stores import holder_of_event
 from tiercel.solver.english.second.story import Deed, Lot, Role, Story, product, total
 from tiercel.solver.english.second.syntax import MONEY, Amount, Comparison, Item, Packed, Portion, Thing, Verb
 
@@ -36,6 +37,7 @@ def counted_out(story: Story, amount: Amount, per: str = "", role: Role = "", ow
         unit = unit or ("dollar" if thing == MONEY else story.things.unit_of[thing])
     counted = story.things.is_counted(thing)
     given = Given(amount.number.value, amount.number.span, unit, per, counted, role, owners, thing if role else "")
+    story.amounts.setdefault(thing, []).append(given)
     return Lot(story.keep(given), thing, unit)
 
 
@@ -91,7 +93,10 @@ def _portion(story: Story, portion: Portion, setting: Setting) -> Lot:
         owner, thing = thing, MONEY
     elif setting.verb.kind == "have":
         raise Unreadable(f"what {owner} has is given as a portion of itself")
-    story.things.last, thing = thing, innermost(story, thing)
+    named = story.things.last = thing
+    thing = innermost(story, named)
+    if owner == setting.owners[0]:
+        owner = holder_of_event(story, setting.verb, setting.owners, thing)
     slot = story.holding(owner, thing)
     whole: Expression = slot.now
     if not slot.stated and len(slot.events) == 1:
@@ -101,6 +106,7 @@ def _portion(story: Story, portion: Portion, setting: Setting) -> Lot:
     elif slot.changed and portion.part and not portion.remaining:
         raise Unreadable(f"the {slot.label} has changed, so a part of it needs 'remaining' or 'the rest'")
     size = product(story.given(portion.part), whole) if portion.part else whole
+    story.amounts.setdefault(named, []).append(size)
     return Lot(size, thing, story.things.unit_of.get(thing, ""))
 
 

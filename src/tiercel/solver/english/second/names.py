@@ -5,8 +5,9 @@ from collections.abc import Callable
 from tiercel.solver.english.problem import Expression, Operation, Unknown, Unreadable
 from tiercel.solver.english.second.patterns import Match
 from tiercel.solver.english.second.story import Slot, Story, product
-from tiercel.solver.english.second.syntax import MONEY, Arithmetic, Calculation, Figure, Name, Value, event
+from tiercel.solver.english.second.syntax import MONEY, Calculation, Figure, Name, Value, event
 from tiercel.solver.english.second.things import is_security, only
+from tiercel.solver.english.second.values import FIXED
 
 
 def stated_prices(story: Story) -> list[Slot]:
@@ -19,9 +20,16 @@ def own_slot(story: Story, name: Name) -> Slot:
         story.cast.owner(name.possessor)
     if name.term == "stop":
         return only((story.term(term) for term in ("distance", "stop_price") if story.term(term).stated), "stop")
+    if name.term == "strike":
+        return story.term(f"{only(filter(story.whole.says, ('call', 'put')), 'kind of option')}_strike")
     if name.term:
         return story.term(name.term)
     return story.price(name.priced) if name.priced else story.name(name.key)
+
+
+def spelt(story: Story, spelling: str) -> Slot:
+    """The slot of the term with this spelling, or else of the plain name."""
+    return own_slot(story, FIXED.get(tuple(spelling.split()), Name(spelling)))
 
 
 def referent(story: Story, name: Name) -> Slot:
@@ -40,10 +48,17 @@ def referent(story: Story, name: Name) -> Slot:
     return owned[0] if len(owned) == 1 else own_slot(story, name)
 
 
+def whole_value(slot: Slot) -> Unknown:
+    if slot.per:
+        raise Unreadable(f"the {slot.label} is per {slot.per}, so it needs 'times' or a question of its total")
+    return slot.now
+
+
 def version_of(slot: Slot, name: Name) -> Unknown:
+    latest = slot.now if name.multiplied else whole_value(slot)
     if name.version in ("new", "final") and not slot.changed:
         raise Unreadable(f"the {slot.label} has no {name.version} value, since it has not changed")
-    return slot.values[0] if name.version == "original" else slot.now
+    return slot.values[0] if name.version == "original" else latest
 
 
 def state_once(story: Story, slot: Slot, value: Expression) -> None:
@@ -67,7 +82,7 @@ def evaluate(
 def _term_unit(story: Story, noun: str) -> str:
     if not noun or story.things.units.family(noun):
         return noun
-    if noun == "point":
+    if noun in ("point", "tick"):
         return "dollar"
     if not is_security(noun):
         raise Unreadable(f"a term cannot be given in {noun!r}")
@@ -78,11 +93,18 @@ def _rise_or_fall(story: Story, match: Match) -> None:
     subject = match.topic or story.cast.carried(by_it=bool(match.it))
     name = subject if isinstance(subject, Name) else Name(subject)
     story.cast.current = subject
+    if match.to and (name.key == "price" or name.term == "quote") and not stated_prices(story):
+        state_once(story, story.term("quote"), story.given(match.to.number, match.to.thing.unit))
+        return
     slot = referent(story, name)
     if version_of(slot, name) != slot.now:
         raise Unreadable(f"the original {slot.label} cannot change")
-    kind: Arithmetic = "add" if match.rise else "subtract"
-    story.change(slot, kind, _step(story, slot, match.step or match))
+    if match.to:
+        reached = story.given(match.to.number, match.to.thing.unit)
+        story.change(slot, None, reached)
+        story.equate(slot.now, reached)
+    else:
+        story.change(slot, "add" if match.rise else "subtract", _step(story, slot, match.step or match))
 
 
 def _step(story: Story, slot: Slot, step: Match) -> Expression:
@@ -98,7 +120,7 @@ def _step(story: Story, slot: Slot, step: Match) -> Expression:
 
 
 CLAUSES = (
-    event("[TOPIC | it=(it)] (RISE | FALL) by STEP", _rise_or_fall),
+    event("[TOPIC | it=(it)] (RISE | FALL) ([by] STEP | to to=MONEY)", _rise_or_fall),
     event("[TOPIC | it=(it)] [ADVERBS] (rise=(gains | gained) | loses | lost) PART", _rise_or_fall),
     event("[TOPIC | it=(it)] IS (PART | MONEY) off", _rise_or_fall),
 )

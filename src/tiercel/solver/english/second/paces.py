@@ -19,7 +19,7 @@ def _fits(verb: str, per: str, unit: str) -> bool:
     return any(per in group and unit in group for group in WORDS["units"]["paces"])
 
 
-def _check_fit(verb: str, per: str, unit: str) -> None:
+def check_fit(verb: str, per: str, unit: str) -> None:
     if not _fits(verb, per, unit):
         raise Unreadable(f"a pace per {per} cannot be run for a time in {unit}s")
 
@@ -27,7 +27,7 @@ def _check_fit(verb: str, per: str, unit: str) -> None:
 def _keep_up(story: Story, match: Match) -> None:
     subject = story.cast.subject(match.subject)
     lot = unpacked(story, counted_out(story, match.amount, match.unit))
-    _check_fit(deed_of(subject, match.verb, lot.thing).verb, match.unit, match.period)
+    check_fit(deed_of(subject, match.verb, lot.thing).verb, match.unit, match.period)
     happen(story, match.verb, (subject,), lot.times(story.given(match.count, match.period)))
 
 
@@ -57,7 +57,8 @@ def achieved(story: Story, deed: Deed) -> Expression:
     if deed not in story.paces:
         return done(story, deed)
     pace = story.paces[deed]
-    for verb in (deed.verb, "work", *(["drive"] if deed.verb == "travel" else [])):
+    running = [] if story.cast.is_person(deed.owner) else ["run"]
+    for verb in (deed.verb, "work", *running, *(["drive"] if deed.verb == "travel" else [])):
         times = [
             other
             for other, lots in story.deeds.items()
@@ -66,7 +67,7 @@ def achieved(story: Story, deed: Deed) -> Expression:
         if times:
             time = only(times, "time for the pace")
             for lot in story.deeds[time]:
-                _check_fit(deed.verb, pace.per, lot.unit)
+                check_fit(deed.verb, pace.per, lot.unit)
             return product(pace.rate, done(story, time))
     raise Unreadable(f"nothing says for how long {deed.owner} keeps the pace")
 
@@ -85,7 +86,7 @@ def _how_many_in(story: Story, match: Match) -> Question:
     if not _fits(deed.verb, pace.per, match.unit):
         shifts = (each for other, each in story.paces.items() if other[:2] == (deed.owner, "work"))
         shift = only((each for each in shifts if _fits(deed.verb, pace.per, each.unit)), f"pace per {match.unit}")
-        _check_fit("work", shift.per, match.unit)
+        check_fit("work", shift.per, match.unit)
         factors.append(shift.rate)
     answer = product(*factors, story.given(match.count, match.unit))
     return Question(answer, match.span, match.many.unit, story.things.is_counted(deed.thing))
@@ -93,7 +94,7 @@ def _how_many_in(story: Story, match: Match) -> Question:
 
 def _how_many_per(story: Story, match: Match) -> Question:
     deed, pace = _asked_pace(story, match)
-    _check_fit(deed.verb, pace.per, match.unit)
+    check_fit(deed.verb, pace.per, match.unit)
     unit = pace.unit if match.many.unit is None else match.many.unit
     return Question(pace.rate, match.span, f"{unit}/{match.unit}")
 
@@ -103,7 +104,7 @@ def _how_long(story: Story, match: Match) -> Question:
     lot = counted_out(story, match.amount)
     deeds = (deed for deed in story.paces if deed == deed_of(owner or deed.owner, match.verb, lot.thing))
     deed = only(deeds, f"pace of {match.verb.name!r}")
-    _check_fit(deed.verb, story.paces[deed].per, match.unit)
+    check_fit(deed.verb, story.paces[deed].per, match.unit)
     return Question(quotient(lot.size, story.paces[deed].rate), match.span, match.unit)
 
 

@@ -38,8 +38,10 @@ class Match:
 class Parser:
     """One sentence. A phrase is read once from each place, and only its best reading of each length is kept."""
 
-    def __init__(self, tokens: Sequence[Token], rules: Mapping[str, Rule], units: Units) -> None:
+    def __init__(self, tokens: Sequence[Token], rules: Mapping[str, Rule], units: Units, whole: Match) -> None:
         self.tokens, self.units, self._rules = tokens, units, rules
+        # The whole text, on which a few phrases depend.
+        self.whole = whole
         self.furthest = 0
         self._words = [token.word for token in tokens]
         self._known: dict[tuple[str, int], dict[int, Any]] = {}
@@ -72,6 +74,18 @@ def form(pattern: str, build: Callable[[Match], Any] = lambda match: " ".join(ma
 
 def either(*rules: Rule) -> Rule:
     return lambda parser, at: (reading for rule in rules for reading in rule(parser, at))
+
+
+def every(*rules: Rule) -> Rule:
+    """Like `either`, but the value is a list of all the readings that cover the same words, best first."""
+
+    def rule(parser: Parser, at: int) -> Readings:
+        found: dict[int, list[Any]] = {}
+        for value, end in either(*rules)(parser, at):
+            found.setdefault(end, []).append(value)
+        return [(values, end) for end, values in found.items()]
+
+    return rule
 
 
 def series(phrase: str, separator: str) -> Rule:

@@ -4,6 +4,7 @@ from tiercel.solver.english.problem import Expression, Given, Unreadable
 from tiercel.solver.english.second.items import Setting, counted_out, lot_of, portion_thing, unpacked, written
 from tiercel.solver.english.second.names import evaluate, state_once
 from tiercel.solver.english.second.patterns import Match, Rule, form, series
+from tiercel.solver.english.second.stores import payer_of_trade
 from tiercel.solver.english.second.story import Deed, Lot, Story, Trade, product, quotient
 from tiercel.solver.english.second.syntax import MONEY, Amount, Arithmetic, Packed, Portion, Thing, event, state
 from tiercel.solver.english.second.things import is_contract, is_security
@@ -46,6 +47,8 @@ def _trade(story: Story, match: Match) -> None:
     for deal in match.deals:
         if deal.owner and deal.link != ("from" if buying else "to"):
             raise Unreadable(f"{match.verb.name!r} does not go with {deal.link!r}")
+        if deal.back and match.verb.name != "buy":
+            raise Unreadable(f"{match.verb.name!r} does not go with 'back'")
         owners = (subject, story.cast.party(deal.owner)) if deal.owner else (subject,)
         as_written, goods = _goods(story, deal, Setting(match.verb, owners))
         if as_written.thing == MONEY:
@@ -97,10 +100,11 @@ def _at(story: Story, lot: Lot, each: Expression) -> tuple[Expression | None, Ex
 
 
 def _settle(story: Story, owners: tuple[str, ...], buying: bool, goods: Lot, money: Lot) -> None:
-    for owner, gets_goods in zip(owners, (buying, not buying), strict=False):
+    payers = (payer_of_trade(story, owners, goods.thing), *owners[1:])
+    for owner, payer, gets_goods in zip(owners, payers, (buying, not buying), strict=False):
         kinds: tuple[Arithmetic, Arithmetic] = ("add", "subtract") if gets_goods else ("subtract", "add")
         story.move(owner, kinds[0], goods)
-        story.move(owner, kinds[1], money)
+        story.move(payer, kinds[1], money)
         if gets_goods:
             story.cast.include(owner)
     story.record(Deed(owners[0], "buy" if buying else "sell", goods.thing), goods)
@@ -108,8 +112,9 @@ def _settle(story: Story, owners: tuple[str, ...], buying: bool, goods: Lot, mon
 
 
 RULES: dict[str, Rule] = {
+    "THEM": form("them", lambda _: Portion(None, "", False)),
     "DEAL": form(
-        "ITEM [TIME] [(for | at=(at)) MONEY [each=(each | apiece | PER (UNIT | NOUN))]]"
+        "(ITEM | item=THEM back=(back)) [TIME] [(for | at=(at)) MONEY [each=(each | apiece | PER (UNIT | NOUN))]]"
         " [link=(from | to) OWNER] [TIME]",
         lambda match: match,
     ),

@@ -1,4 +1,4 @@
-"""Age, size and weight."""
+"""Age, size, weight and duration."""
 
 from tiercel.solver.english.problem import Expression, Given, Operation, Question, Unreadable
 from tiercel.solver.english.second.patterns import Match
@@ -14,7 +14,7 @@ _COMPARED_BY: dict[str, tuple[str, Arithmetic]] = {
 }
 
 
-def _slot(story: Story, quality: str, owner: str) -> Slot:
+def quality_of(story: Story, quality: str, owner: str) -> Slot:
     """The same slot as the name "Tom's age"."""
     return story.name(f"{quality} of {owner.lower()}")
 
@@ -26,22 +26,33 @@ def _measure(story: Story, match: Match) -> None:
         given = story.keep(Given(number.value, number.span, match.unit, role="state", owners=(owner,), thing="age"))
     else:
         given = story.given(number, match.unit)
-    _state(story, _slot(story, quality, owner), given)
+    _state(story, quality_of(story, quality, owner), given)
 
 
 def _differ(story: Story, match: Match) -> None:
     owner, other = story.cast.subject(match.subject), story.cast.party(match.owner)
     quality, kind = _COMPARED_BY[match.adjective]
     if match.adjective == "shorter":
-        quality = "height" if _slot(story, "height", other).stated else "length"
-    value = Operation(kind, (_slot(story, quality, other).now, story.given(match.count, match.unit)))
-    _state(story, _slot(story, quality, owner), value)
+        quality = "height" if quality_of(story, "height", other).stated else "length"
+    value = Operation(kind, (quality_of(story, quality, other).now, story.given(match.count, match.unit)))
+    _state(story, quality_of(story, quality, owner), value)
 
 
 def _scale(story: Story, match: Match) -> None:
     owner, other = story.cast.subject(match.subject), story.cast.party(match.owner)
-    quality = _STATED_BY[match.adjective]
-    _state(story, _slot(story, quality, owner), product(story.given(match.factor), _slot(story, quality, other).now))
+    quality = _STATED_BY[match.adjective or "heavy"]
+    _state(
+        story,
+        quality_of(story, quality, owner),
+        product(story.given(match.factor), quality_of(story, quality, other).now),
+    )
+
+
+def _lasts(story: Story, match: Match) -> None:
+    owner = story.cast.subject(match.subject)
+    if story.cast.is_person(owner) or not story.things.is_time(match.unit):
+        raise Unreadable("only a thing lasts, and only for a time")
+    _state(story, quality_of(story, "duration", owner), story.given(match.count, match.unit))
 
 
 def _state(story: Story, slot: Slot, value: Expression) -> None:
@@ -51,7 +62,7 @@ def _state(story: Story, slot: Slot, value: Expression) -> None:
 
 
 def _ask(story: Story, match: Match) -> Question:
-    slot = _slot(story, _STATED_BY[match.adjective or "heavy"], story.cast.subject(match.subject))
+    slot = quality_of(story, _STATED_BY[match.adjective or "heavy"], story.cast.subject(match.subject))
     return Question(slot.now, match.span, match.unit)
 
 
@@ -62,9 +73,11 @@ CLAUSES = (
     state("[SUBJECT] [ADVERBS] (weigh | weighs | weighed) COUNT UNIT", _measure),
     state(f"[SUBJECT] IS COUNT UNIT {_COMPARATIVE} than OWNER", _differ),
     state(f"[SUBJECT] IS FACTOR as {_PLAIN} as OWNER", _scale),
+    state("[SUBJECT] [ADVERBS] (weigh | weighs | weighed) FACTOR as much as OWNER", _scale),
+    state("[SUBJECT] [ADVERBS] (last | lasts | lasted | take | takes | took) COUNT UNIT", _lasts),
 )
 
 QUESTIONS = (
     question(f"how [many UNIT] {_PLAIN} IS SUBJECT", _ask),
-    question("how many UNIT DOES SUBJECT weigh", _ask),
+    question("how (many UNIT | much) DOES SUBJECT weigh", _ask),
 )

@@ -6,20 +6,25 @@ from tiercel.solver.english.problem import Condition, Problem, Question, Unreada
 from tiercel.solver.english.second import (
     count_questions,
     events,
+    formulas,
     group_questions,
+    groups,
     names,
     numbers,
     paces,
+    payments,
     phrases,
     prices,
     qualities,
+    sharing,
     states,
+    tallies,
     terms,
     value_questions,
     values,
     words,
 )
-from tiercel.solver.english.second.patterns import Match, Parser, Rule, either, form, series
+from tiercel.solver.english.second.patterns import Match, Parser, Rule, either, every, form, series
 from tiercel.solver.english.second.story import Story, product
 from tiercel.solver.english.second.syntax import Clause
 from tiercel.solver.english.second.ticket import Ticket
@@ -34,17 +39,28 @@ _RULES: dict[str, Rule] = {
     **values.RULES,
     **events.RULES,
     **prices.RULES,
+    **groups.RULES,
+    **sharing.RULES,
+    **terms.RULES,
+    **value_questions.RULES,
     "CLAUSE": either(
+        *terms.EARLY_CLAUSES,
+        *groups.CLAUSES,
         *qualities.CLAUSES,
         *names.CLAUSES,
         *paces.CLAUSES,
+        *sharing.CLAUSES,
+        *payments.CLAUSES,
         *events.CLAUSES,
         *states.CLAUSES,
         *terms.CLAUSES,
         *prices.CLAUSES,
     ),
     "CLAUSES": series("CLAUSE", "JOINT"),
-    "QUESTION": either(
+    "QUESTION": every(
+        *tallies.QUESTIONS,
+        *formulas.QUESTIONS,
+        *payments.QUESTIONS,
         *qualities.QUESTIONS,
         *value_questions.QUESTIONS,
         *paces.QUESTIONS,
@@ -58,24 +74,32 @@ _RULES: dict[str, Rule] = {
 
 def parse(text: str, units: Units) -> Problem:
     *statements, last = cut = sentences(text)
-    matches = [*(_matched("STATEMENT", each, units) for each in statements), _matched("LAST", last, units)]
     story = Story(units, Match({}, [token for sentence in cut for token in sentence]))
+    matches = [*(_matched(story, "STATEMENT", each) for each in statements), _matched(story, "LAST", last)]
     _look_ahead(story, matches)
     for match in matches:
         for place, clause in enumerate(match.clauses or ()):
             _begin(story, clause, opens_sentence=place == 0)
             clause.meaning(story, clause.match)
-    asked: Clause = matches[-1].question
-    _begin(story, asked, opens_sentence=True)
-    question: Question = asked.meaning(story, asked.match)
+    terms.check_ticks(story)
+    question = _ask(story, matches[-1].question)
     if "stop_price" in story.wording and terms.is_bare_stop(story.wording["stop_price"]):
         half_the_entry = product(Fraction(1, 2), Ticket(story).entry())
         story.conditions.append(Condition(story.term("stop_price").values[0], "exceeds", half_the_entry))
     return Problem(tuple(story.givens.values()), tuple(story.equations), question, tuple(story.conditions))
 
 
-def _matched(phrase: str, tokens: list[Token], units: Units) -> Match:
-    parser = Parser(tokens, _RULES, units)
+def _ask(story: Story, readings: list[Clause]) -> Question:
+    _begin(story, readings[0], opens_sentence=True)
+    for meaning, match in readings:
+        question: Question | None = meaning(story, match)
+        if question:
+            return question
+    raise Unreadable(f"the statements do not answer {' '.join(readings[0].match.words)!r}")
+
+
+def _matched(story: Story, phrase: str, tokens: list[Token]) -> Match:
+    parser = Parser(tokens, _RULES, story.things.units, story.whole)
     match: Match | None = parser.read(phrase, 0).get(len(tokens))
     if match is None:
         unread = tokens[min(parser.furthest, max(len(tokens) - 2, 0)) :]
@@ -85,10 +109,10 @@ def _matched(phrase: str, tokens: list[Token], units: Units) -> Match:
 
 def _look_ahead(story: Story, matches: list[Match]) -> None:
     """Unpacking depends on the question, and on `Each` clauses that may come after the amounts."""
-    if asked := count_questions.asked_of(matches[-1].question.match):
+    if asked := count_questions.asked_of(matches[-1].question[0].match):
         story.things.wanted = asked.things
     for meaning, match in (clause for sentence in matches for clause in sentence.clauses or ()):
-        if meaning is states.each:
+        if meaning is groups.each:
             story.things.groups.setdefault(match.group, match.amount.thing)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from tiercel.solver.english.problem import Condition, Expression, Operation, Unreadable
-from tiercel.solver.english.second.names import stated_prices
+from tiercel.solver.english.second.names import stated_prices, whole_value
 from tiercel.solver.english.second.story import Slot, Trade, difference, product, quotient, total
-from tiercel.solver.english.second.terms import is_percentage
+from tiercel.solver.english.second.syntax import is_percentage
 from tiercel.solver.english.second.things import is_contract, only
 from tiercel.solver.english.second.ticket import Ticket, needed
 
@@ -47,12 +47,26 @@ def _cost(ticket: Ticket) -> Expression:
     purchases = ticket.story.purchases
     if adjustments(ticket) and not purchases:
         return _final_price(ticket)
-    return total(_money(ticket, purchases) if purchases else _worth(ticket, ticket.entry()), *ticket.one_way())
+    gross = _money(ticket, purchases) if purchases else _worth(ticket, ticket.entry())
+    return total(gross, *ticket.one_way(gross))
 
 
 def _proceeds(ticket: Ticket) -> Expression:
     sales = ticket.story.sales
-    return less(_money(ticket, sales) if sales else _worth(ticket, ticket.exit()), ticket.one_way())
+    gross = _money(ticket, sales) if sales else _worth(ticket, ticket.exit())
+    return less(gross, ticket.one_way(gross))
+
+
+def _commission(ticket: Ticket) -> Expression:
+    story = ticket.story
+    needed(ticket.stated("commission"), "commission")
+    if ticket.is_commission_a_percentage():
+        return ticket.one_way(only((*story.purchases, *story.sales), "trade").money)[0]
+    if story.wording["commission"].side:
+        return ticket.round_trip()[0]
+    if not ticket.is_commission_by_size():
+        raise Unreadable("the text does not say how often the commission is paid")
+    return (ticket.round_trip() if _is_closed(ticket) else ticket.one_way())[0]
 
 
 def _is_closed(ticket: Ticket) -> bool:
@@ -124,14 +138,14 @@ def _final_price(ticket: Ticket) -> Expression:
         raise Unreadable("the tip could be on the price with the tax or without it")
     if not terms and not slot.changed:
         raise Unreadable("nothing changes the price")
-    price: Expression = slot.now
+    price: Expression = whole_value(slot)
     for term in terms:
         price = Operation("subtract" if term == "discount" else "add", (price, _adjustment(ticket, term, price)))
     return price
 
 
 def _adjustment_alone(ticket: Ticket) -> Expression:
-    return _adjustment(ticket, only(adjustments(ticket), "discount, tax or tip"), _list_price(ticket).now)
+    return _adjustment(ticket, only(adjustments(ticket), "discount, tax or tip"), whole_value(_list_price(ticket)))
 
 
 _FORMULAS: dict[str, Callable[[Ticket], Expression]] = {
@@ -149,6 +163,7 @@ _FORMULAS: dict[str, Callable[[Ticket], Expression]] = {
     "risk": lambda ticket: _worth(ticket, ticket.distance()),
     "distance": Ticket.distance,
     "stop_price": lambda ticket: difference(ticket.entry(), needed(ticket.stated("distance"), "stop distance")),
+    "commission": _commission,
     "final_price": _final_price,
     **dict.fromkeys(ADJUSTMENTS, _adjustment_alone),
 }

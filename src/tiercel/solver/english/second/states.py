@@ -4,7 +4,7 @@ from tiercel.solver.english.problem import Expression, Unreadable
 from tiercel.solver.english.second.items import Setting, counted_out, innermost, lot_of, portion_thing, unpacked
 from tiercel.solver.english.second.patterns import Match
 from tiercel.solver.english.second.story import Slot, Story, difference, product, total
-from tiercel.solver.english.second.syntax import Amount, Item, Portion, Thing, Verb, state
+from tiercel.solver.english.second.syntax import Amount, Item, Portion, Verb, state
 from tiercel.solver.english.second.things import only
 from tiercel.solver.english.vocabulary import singular
 
@@ -51,19 +51,6 @@ def _plain(item: Item) -> Item:
     return item
 
 
-def each(story: Story, match: Match) -> None:
-    if match.group in story.each:
-        raise Unreadable(f"{match.group!r} has two 'each' clauses")
-    _plain(match.amount)
-    lot = counted_out(story, match.amount)
-    if lot.thing == match.group:
-        raise Unreadable(f"each {match.group} holds itself")
-    story.things.unit_of.setdefault(match.group, "")
-    story.things.groups[match.group] = Thing(lot.thing, lot.unit)
-    story.each[match.group] = match
-    story.state(story.size(match.group, lot.thing), lot.size)
-
-
 def _label(story: Story, match: Match) -> None:
     named = portion_thing(story, Portion(match.part, match.head or "", False))
     thing = innermost(story, named)
@@ -98,13 +85,7 @@ def _set_label(story: Story, key: tuple[str, str], label: str, size: Expression)
     story.labelled[key] = [*story.labelled.pop(key, []), slot.now]
 
 
-_TAKES = (
-    "get | gets | got | receive | receives | received | need | needs | needed | eat | eats | ate | use | uses | used"
-)
-
 CLAUSES = (
-    state(f"(each | every) group=HEAD (HAVE | [ADVERBS] takes=({_TAKES})) AMOUNT", each),
-    state("there IS AMOUNT (in | on) (each | every) group=NOUN", each),
     state("SUBJECT and partner=SUBJECT HAVE AMOUNT TOTAL", _have_jointly),
     state("[SUBJECT] HAVE ITEMS [left | now]", _have),
     state("there IS ITEMS [left | now] [(in | on | at) OWNER [now]]", _there_is),

@@ -58,6 +58,9 @@ class Slot:
     label: str
     values: list[Unknown]
     stated: bool = False
+    # The clause that stated a name or term, and the NOUN of a name that is money `per NOUN`.
+    wording: Match | None = None
+    per: str = ""
     # How each event moved it (None if it spoiled it), and by how much.
     events: list[tuple[Arithmetic | None, Expression]] = field(default_factory=list)
 
@@ -106,11 +109,15 @@ class Story:
         # The clause that stated each term, and each group's `Each` clause.
         self.wording: dict[str, Match] = {}
         self.each: dict[str, Match] = {}
+        # Every amount of each thing, as it is written.
+        self.amounts: dict[str, list[Expression]] = {}
         self.labelled: dict[tuple[str, str], list[Unknown]] = {}
         self.deeds: dict[Deed, list[Lot]] = {}
         self.paces: dict[Deed, Pace] = {}
         self.purchases: list[Trade] = []
         self.sales: list[Trade] = []
+        # Who paid with what, and so is owed change.
+        self.tendered: list[tuple[str, Given]] = []
         self._labels: Counter[str] = Counter()
 
     def given(self, number: Number, unit: str = "", per: str = "", counted: bool = False) -> Given:

@@ -70,6 +70,7 @@ class Name(NamedTuple):
     priced: str = ""  # The pen of `the price of a pen`.
     version: str = ""
     possessor: Mention | None = None
+    multiplied: bool = False  # It stands beside `times`.
 
 
 class Figure(NamedTuple):
@@ -85,6 +86,7 @@ class Calculation(NamedTuple):
     kind: Arithmetic
     left: "Value"
     right: "Value"
+    is_part: bool = False  # It is `PART of ATOM`.
 
 
 Value = Name | Figure | Calculation
@@ -98,7 +100,10 @@ class Asked(NamedTuple):
 
 
 class Clause(NamedTuple):
-    """Some words, and the function that tells them to a story or asks them of it."""
+    """Some words, and the function that tells them to a story or asks them of it.
+
+    A question's function may return None, which leaves the words to the next pattern that covers them.
+    """
 
     meaning: Callable[..., Any]
     match: Match
@@ -114,6 +119,14 @@ def event(pattern: str, meaning: Callable[..., None]) -> Rule:
 
 def question(pattern: str, meaning: Callable[..., Any]) -> Rule:
     return form(f"{pattern} [ENDING] [ENDING]", lambda match: Clause(meaning, match))
+
+
+def is_percentage(value: Value | None) -> bool:
+    return isinstance(value, Figure) and value.percent
+
+
+def is_money(value: Value | None) -> bool:
+    return isinstance(value, Figure) and value.noun in ("dollar", "cent") and not value.per
 
 
 def direction(word: str) -> Arithmetic:

@@ -62,6 +62,9 @@ class Things:
     def are_akin(self, unit: str, other: str) -> bool:
         return self.units.family(unit) is not None and self.units.family(unit) == self.units.family(other)
 
+    def is_time(self, unit: str) -> bool:
+        return self.are_akin(unit, "hour") or self.are_akin(unit, "year")
+
     def is_counted(self, thing: str) -> bool:
         thing = self.labels.get(thing, thing)
         return thing != MONEY and not self.unit_of.get(thing)

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from tiercel.solver.english.problem import Expression, Operation, Unreadable
 from tiercel.solver.english.second.story import Story, Trade, product
+from tiercel.solver.english.second.syntax import is_percentage
 from tiercel.solver.english.second.things import is_security
 
 
@@ -70,21 +71,36 @@ class Ticket:
     def is_commission_by_size(self) -> bool:
         return "commission" in self.story.wording and self.story.wording["commission"].basis in ("share", "contract")
 
-    def one_way(self) -> list[Expression]:
-        """F(1)."""
+    def is_commission_a_percentage(self) -> bool:
+        return "commission" in self.story.wording and is_percentage(self.story.wording["commission"].value)
+
+    def _size_of_order(self) -> Expression:
+        story = self.story
+        if story.wording["commission"].basis == "share" and story.whole.says("contract", "contracts"):
+            raise Unreadable("a commission per share cannot be charged on contracts")
+        if (story.purchases or story.sales) and len(story.purchases) != 1 and not self.stated("position"):
+            raise Unreadable("what is held after the trades is not the size of an order")
+        return self.size()
+
+    def one_way(self, amount: Expression | None = None) -> list[Expression]:
+        """F(1), on an order of this much money."""
         if not (commission := self.stated("commission")):
             return []
+        if self.is_commission_a_percentage():
+            return [product(commission, needed(amount, "amount of which the commission is a percentage"))]
         if self.story.wording["commission"].side == "round trip":
             raise Unreadable("a commission for the round trip does not give that on one order")
-        return [product(commission, self.size()) if self.is_commission_by_size() else commission]
+        return [product(commission, self._size_of_order()) if self.is_commission_by_size() else commission]
 
     def round_trip(self, one_share: bool = False) -> list[Expression]:
         """F(2)."""
         if not (commission := self.stated("commission")):
             return []
+        if self.is_commission_a_percentage():
+            raise Unreadable("a percentage commission could be on the purchase, the sale or both")
         wording = self.story.wording["commission"]
         if self.is_commission_by_size() and not one_share:
-            commission = product(commission, self.size())
+            commission = product(commission, self._size_of_order())
         if (wording.side == "round trip" and wording.basis != "order") or not (wording.side or wording.basis):
             return [commission]
         two_trades = wording.basis == "trade" and self.story.purchases and self.story.sales

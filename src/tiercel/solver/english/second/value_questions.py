@@ -3,13 +3,23 @@
 from functools import partial
 
 from tiercel.solver.english.problem import Expression, Operation, Question, Unreadable
+from tiercel.solver.english.second.formulas import by_formula
 from tiercel.solver.english.second.items import written
-from tiercel.solver.english.second.names import evaluate, referent, version_of
-from tiercel.solver.english.second.patterns import Match
+from tiercel.solver.english.second.names import evaluate, referent, version_of, whole_value
+from tiercel.solver.english.second.patterns import Match, Rule, form
 from tiercel.solver.english.second.results import ADJUSTMENTS, adjustments, less, result
-from tiercel.solver.english.second.story import Story, product, quotient, total
-from tiercel.solver.english.second.syntax import MONEY, Amount, Mention, Name, Packed, question
-from tiercel.solver.english.second.terms import is_percentage
+from tiercel.solver.english.second.story import Story, difference, product, quotient, total
+from tiercel.solver.english.second.syntax import (
+    MONEY,
+    Amount,
+    Figure,
+    Mention,
+    Name,
+    Packed,
+    Value,
+    is_percentage,
+    question,
+)
 from tiercel.solver.english.second.things import is_security, only
 from tiercel.solver.english.second.ticket import Ticket
 
@@ -23,6 +33,9 @@ def _result_named(story: Story, name: Name) -> str:
         return "" if name.key in story.names and story.names[name.key].stated else name.result
     if name.term in ADJUSTMENTS and name.term in story.wording and not name.key.endswith("rate"):
         return name.term if is_percentage(story.wording[name.term].value) else ""
+    if name.term == "commission" and (wording := story.wording.get(name.term)):
+        recurs = wording.basis or wording.side in ("each way", "per side")
+        return name.term if is_percentage(wording.value) or (recurs and name.key == "total commission") else ""
     return name.term if name.term in _DERIVED_TERMS and not story.term(name.term).stated else ""
 
 
@@ -44,17 +57,33 @@ def _check_trader(story: Story, mention: Mention) -> None:
         raise Unreadable(f"not every trade is by {mention.text!r}")
 
 
-def _value(story: Story, match: Match) -> Question:
-    value = match.value or match.name
+def _ask(story: Story, match: Match, value: Value) -> Question:
+    if (
+        isinstance(value, Name)
+        and not (value.version or value.term)
+        and (defined := by_formula(story, value.key, match))
+    ):
+        return defined
     row = _result_named(story, value) if isinstance(value, Name) else ""
     unit = match.unit or match.currency or (_UNITS.get(row, "dollar") if row else None)
     return Question(evaluate(story, value, look_up=partial(_look_up, story)), match.span, unit, row == "position")
 
 
+def _value(story: Story, match: Match) -> Question:
+    return _ask(story, match, match.value)
+
+
 def _made_or_risked(story: Story, match: Match) -> Question:
-    trader = Mention("name", story.cast.subject(match.subject))
+    trader = Mention("name", story.cast.subject(match.subject)) if match.subject else None
     name = Name("profit", result="profit") if match.says("profit") else Name("risk", term="risk")
-    return Question(_look_up(story, name._replace(possessor=trader)), match.span, "dollar")
+    return _ask(story, match, name._replace(possessor=trader))
+
+
+def _dearer(story: Story, match: Match) -> Question:
+    if match.singular == match.other:
+        raise Unreadable(f"{match.other!r} is compared with itself")
+    prices = [story.price(thing).now for thing in (match.singular, match.other)]
+    return Question(difference(*(prices if match.says("much more") else reversed(prices))), match.span, "dollar")
 
 
 def _price(story: Story, match: Match) -> Question:
@@ -103,23 +132,34 @@ def _affordable(story: Story, thing: str, owner: str | None, money: Expression |
 
 
 def _purse(story: Story, owner: str | None) -> Expression:
+    if (budget := story.name("budget")).stated:
+        return whole_value(budget)
     holders = story.holders(MONEY)
     if owner is None or holders == ["account"]:
         owner = only(holders, "owner of money")
     return story.holding(owner, MONEY).now
 
 
-def _percentage(story: Story, match: Match) -> Question:
-    whole = story.given(match.whole)
-    return Question(quotient(story.given(match.n), whole), match.span, "%")
+def _percentage(story: Story, match: Match) -> Question | None:
+    if isinstance(match.operand, Name) and match.operand.key in story.things.labels:
+        return None
+    whole, part = (evaluate(story, each, look_up=partial(_look_up, story)) for each in (match.whole, match.operand))
+    return Question(quotient(part, whole), match.span, "%")
 
+
+RULES: dict[str, Rule] = {
+    "OPERAND": form("value=CASH | N | value=NAME", lambda match: match.value or Figure(match.n)),
+}
 
 QUESTIONS = (
-    question("how much (profit DOES SUBJECT make | DOES SUBJECT risk)", _made_or_risked),
+    question("how much profit DOES SUBJECT make", _made_or_risked),
+    question("(how much [money] | how many dollars) (DOES SUBJECT risk | IS at risk)", _made_or_risked),
     question("how much DOES (each | one | a | an | THE) SINGULAR cost", _price),
+    question("how much (more | less) DOES ARTICLE SINGULAR cost than ARTICLE other=NOUN", _dearer),
     question("how much DOES ITEMS cost", _bill),
     question("how many COUNTABLE (can | should) (SUBJECT (buy | afford) | be bought) [with MONEY]", _how_many_bought),
-    question("what (percent | percentage) of whole=N IS N", _percentage),
+    question("what (percent | percentage) of whole=OPERAND IS OPERAND", _percentage),
     question("(what | how much) IS VALUE [in (UNIT | CURRENCY)]", _value),
-    question("how many (UNIT | CURRENCY) IS NAME", _value),
+    question("how many (UNIT | CURRENCY) IS value=NAME", _value),
+    question("how much value=BARE IS (required | due | owed | charged)", _value),
 )

@@ -5,7 +5,9 @@ from tiercel.solver.english.second.syntax import Arithmetic, Calculation, Figure
 from tiercel.solver.english.second.words import longest
 from tiercel.solver.english.vocabulary import WORDS
 
-_FIXED = {
+FIXED = {
+    # `average` is reserved, so no NOUN spells these.
+    **{tuple(each.split()): Name(each) for row in WORDS["formulas"] for each in row["name"] if "average" in each},
     **{tuple(each.split()): Name(each, term=term) for term, group in WORDS["terms"].items() for each in group},
     **{tuple(each.split()): Name(each, result=result) for result, group in WORDS["results"].items() for each in group},
     ("final", "price"): Name("price", result="final_price", version="final"),
@@ -25,16 +27,18 @@ def _fixed(match: Match) -> Name:
 
 def _open(match: Match) -> Name:
     key = f"{match.noun} {match.link} {match.label}" if match.link else match.noun
+    if match.qualifier:
+        key = f"{match.qualifier} {key}"
     if match.proper:
         key += f" of {match.proper.text.lower()}"
-    priced = match.label if match.link == "of" and match.noun in ("price", "cost") else ""
+    priced = match.label if match.link == "of" and match.noun in ("price", "cost") and not match.qualifier else ""
     return Name(key, priced=priced, version=match.version or "", possessor=_possessor(match))
 
 
 def _name(noun: str) -> Rule:
     return either(
         form(f"{_BEFORE} (FIXED | {_VERSION} FIXED)", _fixed),
-        form(f"{_BEFORE} [{_VERSION}] noun={noun} [link=(of | per) [ARTICLE] LABEL]", _open),
+        form(f"{_BEFORE} [{_VERSION}] [QUALIFIER] noun={noun} [link=(of | per) [ARTICLE] LABEL]", _open),
     )
 
 
@@ -49,6 +53,11 @@ def shifted(base: Value, kind: Arithmetic, step: Match) -> Calculation:
     return Calculation(kind, base, Calculation("multiply", Figure(step.part), base) if step.part else _figure(step))
 
 
+def _times(left: Value, right: Value) -> Calculation:
+    one, other = (side._replace(multiplied=True) if isinstance(side, Name) else side for side in (left, right))
+    return Calculation("multiply", one, other)
+
+
 def _chain(match: Match) -> Value:
     value: Value = match.atom
     for link in match.links:
@@ -57,8 +66,10 @@ def _chain(match: Match) -> Value:
 
 
 RULES: dict[str, Rule] = {
-    "FIXED": longest(_FIXED),
+    "FIXED": longest(FIXED),
     "NAME": either(_name("NOUN"), form("(his | her) money", lambda _: Name("account", term="account"))),
+    "BARE": either(form("FIXED", _fixed), form("[QUALIFIER] NOUN", _open)),
+    "TERM": form("FIXED", lambda match: match.fixed if match.fixed.term else None),
     "TOPIC": _name("HEAD"),
     "ATOM": either(form("(MONEY | PERCENT | N [NOUN]) [per UNIT]", _figure), form("NAME", lambda match: match.name)),
     "STEP": form("MONEY | PART | N [NOUN]", lambda match: match),
@@ -66,8 +77,10 @@ RULES: dict[str, Rule] = {
     "LINK": form("way=(plus | minus) ATOM", lambda match: match),
     "LINKS": series("LINK", "NOTHING"),
     "VALUE": either(
+        form("PART of ATOM", lambda match: Calculation("multiply", Figure(match.part), match.atom, is_part=True)),
+        form("N times ATOM", lambda match: _times(Figure(match.n), match.atom)),
         form(
-            "(n=PART of | n=TWICE | n=DOUBLE | n=HALF | N times | n=FACTOR as much as) ATOM",
+            "(n=TWICE | n=DOUBLE | n=HALF | n=FACTOR as much as) ATOM",
             lambda match: Calculation("multiply", Figure(match.n), match.atom),
         ),
         form(
@@ -75,7 +88,7 @@ RULES: dict[str, Rule] = {
             lambda match: shifted(match.atom, direction(match.way), match.step),
         ),
         form("ATOM LINKS", _chain),
-        form("ATOM times right=ATOM", lambda match: Calculation("multiply", match.atom, match.right)),
+        form("ATOM times right=ATOM", lambda match: _times(match.atom, match.right)),
         form("ATOM divided by right=ATOM", lambda match: Calculation("divide", match.atom, match.right)),
         form("the sum of ATOM and right=ATOM", lambda match: Calculation("add", match.atom, match.right)),
         form("ATOM", lambda match: match.atom),

@@ -18,6 +18,7 @@ _VERBS = {
     for forms in verbs
     for spelling in forms.split()
 }
+_PEOPLE = frozenset(WORDS["people"].split())
 _TITLES = ("mr.", "mrs.", "ms.", "dr.")
 _SPEAKERS = {"i": "i", "me": "i", "we": "we", "us": "we", "you": "you"}
 
@@ -33,6 +34,10 @@ def longest(table: Mapping[tuple[str, ...], T]) -> Rule:
         return []
 
     return rule
+
+
+def is_person_noun(noun: str) -> bool:
+    return noun.split()[-1] in _PEOPLE
 
 
 def _is_open(word: str) -> bool:
@@ -104,7 +109,8 @@ RULES: dict[str, Rule] = {
     "ADVERBS": form("ADVERB [ADVERB]"),
     "IS": form("[ADVERBS] (is | are | was | were)"),
     "DOES": form("does | do | did | will"),
-    "COST": form("[ADVERBS] (cost | costs) | IS worth"),
+    "COST": form("[ADVERBS] (cost | costs | (sell | sells) for) | IS worth"),
+    "QUALIFIER": form("|".join(WORDS["qualifiers"].split())),
     "OPENER": form("then | later | next | finally | after that | now | at first"),
     "TIME": form(
         f"on ({'|'.join(WORDS['days'].split())}) | in the (morning | afternoon | evening) | today | yesterday"
