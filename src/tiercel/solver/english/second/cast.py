@@ -4,7 +4,7 @@ from tiercel.solver.english.problem import Unreadable
 from tiercel.solver.english.second.syntax import Mention, Name
 from tiercel.solver.english.second.words import is_person_noun
 
-_SPEAKERS = ("i", "we", "you")
+SPEAKERS = ("i", "we", "you")
 
 
 class Cast:
@@ -51,7 +51,7 @@ class Cast:
         return mention.text
 
     def is_person(self, owner: str | Name) -> bool:
-        return owner in self._persons or owner in _SPEAKERS
+        return owner in self._persons or owner in SPEAKERS
 
     def party(self, mention: Mention) -> str:
         """An owner who is not the subject."""

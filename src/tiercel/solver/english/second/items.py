@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from tiercel.solver.english.problem import Expression, Given, Operation, Unreadable
-from tiercel.solver.english.second.stores import holder_of_event
 from tiercel.solver.english.second.story import Deed, Lot, Role, Story, product, total
 from tiercel.solver.english.second.syntax import MONEY, Amount, Comparison, Item, Packed, Portion, Thing, Verb
 
@@ -95,8 +94,6 @@ def _portion(story: Story, portion: Portion, setting: Setting) -> Lot:
         raise Unreadable(f"what {owner} has is given as a portion of itself")
     named = story.things.last = thing
     thing = innermost(story, named)
-    if owner == setting.owners[0]:
-        owner = holder_of_event(story, setting.verb, setting.owners, thing)
     slot = story.holding(owner, thing)
     whole: Expression = slot.now
     if not slot.stated and len(slot.events) == 1:

@@ -1,6 +1,7 @@
 """Drawing on a store: when a person's event changes another owner's holding in place of their own."""
 
 from tiercel.solver.english.problem import Unreadable
+from tiercel.solver.english.second.cast import SPEAKERS
 from tiercel.solver.english.second.story import Story
 from tiercel.solver.english.second.syntax import MONEY, Verb
 from tiercel.solver.english.second.things import is_security
@@ -31,7 +32,7 @@ def payer_of_trade(story: Story, owners: tuple[str, ...], thing: str) -> str:
 
 def _has_none(story: Story, owner: str, thing: str) -> bool:
     own = story.holdings.get((owner, thing))
-    return story.cast.is_person(owner) and not (own and (own.stated or own.events))
+    return story.cast.is_person(owner) and owner not in SPEAKERS and not (own and (own.stated or own.events))
 
 
 def _account(story: Story, owners: tuple[str, ...]) -> str:

@@ -139,7 +139,8 @@ def _if_contracts(parser: Parser, at: int) -> Readings:
 
 _COVERS = "cover | covers | covered | control | controls | controlled | represent | represents | represented"
 
-_BASIS = "[side=(each way | per side | round trip) | per basis=COUNTABLE [side=(each way | per side | round trip)]]"
+_SIDE = "side=(each way | per side | round trip)"
+_BASIS = f"[{_SIDE} | per basis=(share | contract | trade | order) {_SIDE} | per basis=COUNTABLE]"
 
 RULES: dict[str, Rule] = {
     # No words: it matches only in a text that speaks of contracts.

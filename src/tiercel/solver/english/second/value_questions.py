@@ -58,19 +58,15 @@ def _check_trader(story: Story, mention: Mention) -> None:
 
 
 def _ask(story: Story, match: Match, value: Value) -> Question:
-    if (
-        isinstance(value, Name)
-        and not (value.version or value.term)
-        and (defined := by_formula(story, value.key, match))
-    ):
-        return defined
     row = _result_named(story, value) if isinstance(value, Name) else ""
     unit = match.unit or match.currency or (_UNITS.get(row, "dollar") if row else None)
     return Question(evaluate(story, value, look_up=partial(_look_up, story)), match.span, unit, row == "position")
 
 
 def _value(story: Story, match: Match) -> Question:
-    return _ask(story, match, match.value)
+    value: Value = match.value
+    key = value.key if isinstance(value, Name) and not (value.version or value.term) else ""
+    return by_formula(story, key, match) or _ask(story, match, value)
 
 
 def _made_or_risked(story: Story, match: Match) -> Question:
