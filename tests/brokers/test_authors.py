@@ -52,6 +52,19 @@ def test_read_back_is_on_by_default(stand_in, reply, fills):
     assert len(result.fills) == fills
 
 
+def test_a_model_is_told_that_its_plan_was_held_and_declined(stand_in):
+    prompts = []
+    model = scripted(
+        lambda prompt: prompts.append(str(prompt)) or (WAKE + PLAN if len(prompts) == 1 else "# no change")
+    )
+    request = {"model": model, "agent_options": AgentOptions(backstop="8h")}
+    options = {"broker": None, "read_back": False, "confirm": True}
+    result = stand_in(RISING).play(USING, {20: "no"}, request, attended=False, **options)
+    assert result.fills == []
+    assert "wait for the owner's yes" in prompts[1]
+    assert "declined, and not armed: m, by the owner" in prompts[1]
+
+
 def test_a_stop_fires_while_the_model_is_still_thinking(stand_in):
     broker, released = stand_in(steady(last=40) + steady(41, bid=99)), Event()
     model = scripted(lambda prompt: released.wait(60) and PLAN)

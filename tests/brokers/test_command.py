@@ -8,7 +8,9 @@ import sys
 import time
 from threading import Event, Thread
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tests.brokers.days import BUY
 from tests.engine.markets import HOURS, bar, day_of, quote
@@ -75,6 +77,32 @@ def test_a_live_endpoint_is_refused_before_any_connection(cli, files, monkeypatc
     monkeypatch.setenv("APCA_API_BASE_URL", "https://api.alpaca.markets")
     outcome = cli("paper", files[0], "--broker", "alpaca")
     assert (outcome.code, "real money" in outcome.err) == (3, True)
+
+
+@pytest.mark.slow
+def test_the_official_mcp_client_trades_a_rehearsal(files):
+    flags = ["--mcp", "--replay", str(files[1]), "--speed", "2000", "--broker", "alpaca", "--waive-gate", "a trial"]
+    server = StdioServerParameters(command=sys.executable, args=["-m", "tiercel", "paper", *flags], env={**os.environ})
+    text = "# intent: After 10:00, buy 5 shares of XYZ at the ask, risking at most 1R, until 16:00.\n"
+    text += "PLAN m budget 1R ttl 16:00\n  WHEN time >= 10:00\n  DO buy 5 shares @ ask\n"
+    write_tape(Rows.of([quote(600 * n, 100, 100.02) for n in range(39)]), files[1])
+
+    async def trade():
+        async with Client(server) as client:
+
+            async def call(tool, **arguments):
+                reply = await client.call_tool(tool, arguments)
+                assert not reply.is_error, reply.content
+                return reply.structured_content
+
+            day = (await call("open_day"))["day"]
+            assert (await client.call_tool("arm", {"day": day, "text": BUY})).is_error
+            await call("arm", day=day, text=text)
+            while not (await call("advance", day=day))["over"]:
+                pass
+            return await call("get_result", day=day)
+
+    assert [(fill["side"], fill["qty"]) for fill in anyio.run(trade)["fills"]] == [("buy", "5")]
 
 
 def wait_until(condition):

@@ -115,6 +115,23 @@ def test_an_order_that_turns_up_after_it_was_given_up_is_cancelled(stand_in):
     assert [order.status for order in broker.exchange.orders.values()] == ["canceled"]
 
 
+def test_a_fill_that_overtakes_a_smaller_size_sells_nothing_twice(stand_in):
+    """The nearer target takes half from the resting one, which fills whole before its cancel lands."""
+    broker = stand_in(steady(last=20) + steady(21, bid=100.5))
+    broker.exchange.positions["XYZ"] = fixed(50), fixed(90)
+    broker.intercept = lambda method, *_: (204, None) if method == "DELETE" else None
+
+    def fill_in_two():
+        resting = list(broker.exchange.orders.values())[1]
+        for qty in (7, 3):
+            broker.exchange.fill(resting, fixed(qty), resting.limit)
+
+    result = broker.play(BUY + "  TP +30c frac 0.5 @ bid\n  TP +1", {31: fill_in_two})
+    assert next(second for second, method, *_ in broker.requests if method == "DELETE") == 21
+    assert trades(result) == [("buy", 10, "100.02"), ("sell", 7, "101.02"), ("sell", 3, "101.02")]
+    assert (len(broker.posts), broker.held) == (2, {"XYZ": 50})
+
+
 def test_a_request_that_hangs_times_out(stand_in, monkeypatch):
     monkeypatch.setattr(rest, "TIMEOUT_SECONDS", 0.05)
     broker = stand_in(steady())

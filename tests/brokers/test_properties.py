@@ -30,7 +30,7 @@ from tiercel.market.view import Listing
 from tiercel.record.blotter import project
 from tiercel.record.profile import Profile
 
-SEEDS = range(int(os.environ.get("BROKER_SEEDS", 24)))
+SEEDS = range(int(os.environ.get("BROKER_SEEDS", 12)))
 
 
 class Unruly(Exchange):

@@ -160,4 +160,8 @@ def _news(event: bus.AnyEvent) -> str | None:
             return f"pod {event.pod} is halted: {event.reason}"
         case bus.Noted(kind="stood-down"):
             return f"you were stood down: {event.text}"
+        case bus.Noted(kind="held agent"):
+            return "your plans wait for the owner's yes, and are not armed yet"
+        case bus.Noted(kind="declined"):
+            return f"declined, and not armed: {event.text}"
     return None

@@ -21,6 +21,8 @@ class Errand:
     in_doubt: bool = False
     missing: bool = False
     """Whether the broker has said that it has no such slip."""
+    cancels: int = 0
+    """How often that slip has been cancelled without ending."""
     cancel_again_at: int = 0
     rebuffs: int = 0
     not_before: int = 0
@@ -76,6 +78,7 @@ class Bookkeeper:
     def end(self, slip: Slip) -> None:
         errand = self.errand(slip.order)
         slip.ended, errand.slip, errand.in_doubt, errand.missing = True, None, False, False
+        errand.cancels = 0
         self._session.keep_slip(slip)
 
     def rebuff(self, slip: Slip, reason: str, now: int) -> None:

@@ -94,7 +94,7 @@ class Router:
             # It may yet be on its way, so ask once more when it cannot be.
             return _Task(_ASK, slip.sent_at + self._timing.doubt, partial(self._find, slip, last_time=True))
         if slip.cancelled:
-            return _Task(_ASK, errand.cancel_again_at, partial(self._cancel, slip, ask_first=True))
+            return _Task(_CLOSE, errand.cancel_again_at, partial(self._cancel, slip, ask_first=True))
         if terms and (terms.qty, terms.limit) == (slip.terms.qty - slip.filled, slip.terms.limit):
             return None
         return _Task(_REPRICE if terms and terms.limit else _CANCEL, 0, partial(self._cancel, slip))
@@ -163,7 +163,8 @@ class Router:
     def _cancel(self, slip: Slip, ask_first: bool = False) -> None:
         """Whatever the answer, the slip is live until the broker says that it has ended."""
         broker, errand = self._broker, self.books.errand(slip.order)
-        slip.cancelled, errand.cancel_again_at = True, self._clock.now() + _SECOND_LOOK
+        slip.cancelled, errand.cancel_again_at = True, self._clock.now() + (_SECOND_LOOK << min(errand.cancels, 3))
+        errand.cancels += 1
         self._session.keep_slip(slip)
         self._session.flush()
 

@@ -12,7 +12,7 @@ from tiercel.brokers.live import WORDS
 from tiercel.faces.cli.output import note
 from tiercel.operations.paper_day import PaperDay
 
-_REFRESH_SECONDS, _LINES = 0.5, 12
+_REFRESH_SECONDS, _LINES = 0.5, 20
 _SHORT = {"y": "yes", "n": "no"}
 _KEYS = "Type halt, resume, kill or stop, and Enter. Ctrl-C is kill: it cancels and flattens."
 
@@ -73,8 +73,9 @@ def kill_switch(day: PaperDay) -> Iterator[None]:
 
 
 def _draw(day: PaperDay) -> None:
-    from rich.console import Console
+    from rich.console import Console, Group
     from rich.live import Live
+    from rich.table import Table
     from rich.text import Text
 
     lines: deque[str] = deque(maxlen=_LINES)
@@ -82,9 +83,11 @@ def _draw(day: PaperDay) -> None:
     with suppress(OSError), Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while not day.wait(_REFRESH_SECONDS):
             lines += day.news()
-            # A short terminal loses the end, so the question comes first.
-            parts = _question(held) if (held := day.held()) else _KEYS, day.screen(), "\n".join(reversed(lines))
-            live.update(Text(_printable("\n\n".join(parts))), refresh=True)
+            # Side by side and newest first, since a short terminal loses the end.
+            asked = _question(held) if (held := day.held()) else _KEYS
+            columns = Table.grid(padding=(0, 3))
+            columns.add_row(Text(_printable(day.screen())), Text("\n".join(map(_printable, reversed(lines)))))
+            live.update(Group(Text(f"{asked}\n"), columns), refresh=True)
     day.wait()
 
 
