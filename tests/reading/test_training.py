@@ -13,6 +13,7 @@ from tiercel.operations import language, reading, reading_training
 from tiercel.operations.reading import FrameSource
 from tiercel.operations.reading_gate import gate, gate_verdict
 from tiercel.reading import samples, stages
+from tiercel.reading.judgment import Judgment
 from tiercel.reading.measurement import MEASUREMENT
 from tiercel.reading.regime import REGIME
 from tiercel.reading.shuffle import TRIAL, Trial, shuffle_of
@@ -155,3 +156,6 @@ def test_a_real_model_is_trained_and_gated_and_is_refused_judgment(tmp_path, mon
     assert reading_training.train(*arguments) == trained
     with pytest.raises(Refused, match="reading-gate"):
         reading_training.train_judgment(SMALL, trained.adapter, tmp_path / "judgment")
+    recipe, sample = replace(RECIPE, stage="judgment"), Judgment("Time: 10:00", "# no change", Decimal(0), ())
+    further = stages.train_judgment(recipe, [sample], trained.adapter, tmp_path / "judgment", reading.quiet)
+    assert further.losses[0] > 0 and (tmp_path / "judgment" / "adapter_model.safetensors").is_file()

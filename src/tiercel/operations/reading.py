@@ -20,7 +20,7 @@ from tiercel.reading.marking import Question, is_right
 from tiercel.reading.measurement import MEASUREMENT, Measurement, Progress, Quiz, Score, measure, score
 from tiercel.reading.panes import PaneScreen, pane_arms, pane_screen_of
 from tiercel.reading.quiz import make_quiz, staged
-from tiercel.reading.regime import REGIME, Half
+from tiercel.reading.regime import HALVES, REGIME, Half
 from tiercel.reading.scenes import synthetic_tape
 from tiercel.reading.shuffle import Shuffle, Trial, shuffle_of
 from tiercel.reading.tournament import Tournament, tournament_of
@@ -97,8 +97,8 @@ def mark(question: str, answer: str, choices: Sequence[str], reply: str) -> bool
 def audit(source: FrameSource | None = None) -> Audit:
     """The quiz's own checks, on both halves. `frames` are for each half, and at least 128."""
     source = source or FrameSource()
-    frames, halves = max(source.frames, AUDIT_FRAMES), ("training", "gate")
-    return audit_sheets([one for half in halves for one in make_quiz(source.open(half), half, frames, source.seed)])
+    frames = max(source.frames, AUDIT_FRAMES)
+    return audit_sheets([one for half in HALVES for one in make_quiz(source.open(half), half, frames, source.seed)])
 
 
 def delta(

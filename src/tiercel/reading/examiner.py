@@ -43,4 +43,4 @@ def examine(model: Model, store: Store, screen: str, questions: Sequence[Questio
             for key, reply in zip(batch, replies, strict=True):
                 if store.get(ANSWER, key) is None:
                     store.put(ANSWER, key, reply)
-    return [reply for prompt in prompts if (reply := store.get(ANSWER, identity((asker, prompt))))]
+    return [kept for prompt in prompts if (kept := store.get(ANSWER, identity((asker, prompt))))]

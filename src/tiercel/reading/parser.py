@@ -26,9 +26,9 @@ def read_screen(screen: str) -> Facts:
     levels = {_LEVELS[label]: _amount(text) for _, label, text in shown}
     levels |= {label.lower(): _amount(text) for label, text in lines(f"(Result) so far: {_AMOUNT}")}
     symbol = shown[0][0] if shown else ""
-    marks = dict(lines(rf"Mark of {_TITLE}.*?: {_AMOUNT}"))
+    marks = {title: _amount(text) for title, text in lines(rf"Mark of {_TITLE}.*?: {_AMOUNT}")}
     positions = [
-        (title, Held(_amount(qty) * (1 if side == "long" else -1), _amount(cost), _amount(marks[title])))
+        (title, Held(_amount(qty) * (1 if side == "long" else -1), _amount(cost), marks[title]))
         for title, side, qty, cost in lines(_POSITION)
         if title in marks
     ]
@@ -45,12 +45,12 @@ def read_screen(screen: str) -> Facts:
 
 
 def answer(facts: Facts, question: str) -> str | None:
-    asked = (
-        (template, found[1] if found.groups() else facts.symbol)
-        for wording, template in _WORDINGS
-        if (found := wording.match(question))
-    )
-    return next((found for template, subject in asked if (found := template.answer(facts, subject))), None)
+    for wording, template in _WORDINGS:
+        # A subject can swallow words of a longer wording, and then it names nothing on the screen.
+        found = wording.match(question)
+        if found and (solved := template.answer(facts, found[1] if found.groups() else facts.symbol)):
+            return solved
+    return None
 
 
 def _amount(text: str) -> Decimal:

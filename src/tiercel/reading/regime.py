@@ -1,6 +1,6 @@
 """The regime: which quiz is set, how it is split, and what passes. Rows of two regimes are never pooled."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ GENERATOR_VERSION = 1
 """Raise this when the questions, their instructions or their marking change."""
 
 Half = Literal["training", "gate"]
+HALVES: tuple[Half, ...] = ("training", "gate")
 
 
 class Regime(Struct, frozen=True):
@@ -26,7 +27,7 @@ class Regime(Struct, frozen=True):
         return identity(self)[:16]
 
     def families(self, half: Half) -> tuple[str, ...]:
-        if half not in get_args(Half):
+        if half not in HALVES:
             raise BadInput("bad-setting", f"there is no half {half!r}", "Use training or gate.")
         return self.training if half == "training" else self.gate
 

@@ -38,7 +38,7 @@ def rows(sheets: Sequence[Sheet]) -> Iterator[Row]:
             prompt, completion = prompt_for(sheet.screen, question.text), [Message("assistant", question.answer)]
             about = {"template": question.template, "tier": question.tier, "frame": sheet.id, **LABELS}
             truth = {"question": question.text, "answer": question.answer, "choices": list(question.choices)}
-            yield {"prompt": chat(prompt), "completion": chat(completion)} | truth | about
+            yield {"prompt": chat(prompt), "completion": chat(completion), **truth, **about}
 
 
 def dialogue(sheet: Sheet) -> tuple[Chat, Chat]:

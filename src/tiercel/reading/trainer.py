@@ -127,7 +127,7 @@ class Trainer:
             "seed": self._seed,
             "use_cpu": not self._gpu,
             "bf16": self._bfloat16,
-            "gradient_checkpointing": self._gpu,
+            "activation_checkpointing": self._gpu,
             "logging_steps": 1,
             "save_steps": _CHECKPOINT_STEPS,
             "save_total_limit": 2,

@@ -31,7 +31,7 @@ def _asset_class(contract: Contract) -> str:
 
 def _position(lot: Lot) -> dict[str, object]:
     gain = lot.value - lot.basis
-    rate = f"{gain / abs(lot.basis or 1):.4f}"
+    rate = f"{gain / (abs(lot.basis) or 1):.4f}"
     return {
         "asset_id": uuid("asset", lot.contract), "symbol": ticker(lot.contract), "exchange": "",
         "asset_class": _asset_class(lot.contract), "avg_entry_price": str(lot.cost), "qty": str(lot.qty),
