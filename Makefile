@@ -40,7 +40,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e .
+	$(INSTALL) -e ".[broker]"
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
