@@ -100,7 +100,7 @@ def test_a_new_coin_needs_only_its_kind(tmp_path):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("[instruments.A]\ntick = 1", "`version` is missing"),
+        ("version = 0", "`version` is not"),
         ("version = 2", "newer-format"),
         ("version = 1\n[A]\ntick = 1", "`A` does not belong"),
         ("version = 1\ntick = = 1", "line 2"),

@@ -1,5 +1,6 @@
 import pickle
 from datetime import date
+from itertools import islice
 
 import polars as pl
 import pytest
@@ -8,6 +9,7 @@ from tests.tape.tapes import QUOTES, bar, bars, digests, quote, read, refusal, r
 from tiercel.base.errors import BadInput
 from tiercel.base.fixed import to_fixed
 from tiercel.market.rows import BAR, NO_PRICE, QUOTE, TRADE, Rows
+from tiercel.market.tape import spool
 from tiercel.market.tape import tape as tape_module
 from tiercel.market.tape.days import rows_digest
 
@@ -100,16 +102,19 @@ def test_frames_give_the_same_days_as_their_file(tmp_path):
     assert [digests(frame) for frame in frames] == [digests(path)] * len(frames)
 
 
-def test_a_folder_is_read_again_as_its_days_come(tmp_path, monkeypatch):
+def test_a_folder_is_parked_or_read_again_as_its_days_come(tmp_path, monkeypatch):
     for day in (5, 6, 7):
-        last = save(tmp_path, bars(f"2024-03-0{day} 09:30", 3, price=f"10{day}"), f"XYZ_{day}.csv")
+        save(tmp_path, bars(f"2024-03-0{day} 09:30", 3, price=f"10{day}"), f"XYZ_{day}.csv")
     save(tmp_path, "Notes", "README.txt")
     whole = digests(tmp_path)
     assert [day.digest for day in pickle.loads(pickle.dumps(read(tmp_path))).days()] == whole
     monkeypatch.setattr(tape_module, "KEPT_BYTES", 0)
+    parked = read(tmp_path)
+    monkeypatch.setattr(spool, "MOST_BYTES", 0)
     assert digests(tmp_path) == whole
     tape = read(tmp_path)
-    save(tmp_path, bars("2024-03-07 09:30", 4), last.name)
+    save(tmp_path, bars("2024-03-06 09:30", 4), "XYZ_6.csv")
+    assert [day.digest for day in islice(parked.days(), 2)] == whole[:2]
     with pytest.raises(BadInput, match="changed while it was in use"):
         list(tape.days())
 
@@ -151,7 +156,7 @@ def test_a_daily_bar_spans_its_session(tmp_path, clock):
 
 def test_bars_that_would_be_known_too_early_are_refused(tmp_path):
     assert refusal(save(tmp_path, bars(count=4, minutes=7 * 1440))).code == "long-bars"
-    assert "--bar" in refusal(save(tmp_path, bars(count=1))).hint
+    assert "--bar" in refusal([save(tmp_path, bars(count=1)), save(tmp_path, QUOTES, "quotes.csv")]).hint
     assert refusal(save(tmp_path, bars()), bar="5m").code == "bad-bar"
     lengths = (("A", bars(count=60)), ("B", bars(count=30, minutes=5)))
     mixed = pl.concat(pl.read_csv(text.encode()).with_columns(symbol=pl.lit(name)) for name, text in lengths)

@@ -45,7 +45,7 @@ def parse_listings(text: str) -> dict[str, Listing]:
     except (ValueError, RecursionError) as error:
         line = re.search(r"line ([0-9]+)", str(error))
         raise BadInput("bad-instruments", f"not TOML: {error}", _EXAMPLE, line=int(line[1]) if line else None) from None
-    _check_version(document.pop("version", None))
+    _check_version(document.pop("version", VERSION))
     entries = document.pop("instruments", {})
     if document or not isinstance(entries, dict):
         raise BadInput("bad-instruments", f"`{next(iter(document), 'instruments')}` does not belong here", _EXAMPLE)
@@ -66,7 +66,7 @@ def _check_version(version: object) -> None:
         message = f"the file has version {version}, and this release reads up to {VERSION}"
         raise BadInput("newer-format", message, "Upgrade Tiercel.")
     if type(version) is not int or version < 1:
-        raise BadInput("bad-instruments", "`version` is missing or is not a whole number from 1", _EXAMPLE)
+        raise BadInput("bad-instruments", "`version` is not a whole number from 1", _EXAMPLE)
 
 
 def _listing(symbol: str, fields: Any) -> Listing:

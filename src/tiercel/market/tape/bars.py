@@ -4,15 +4,18 @@ import numpy as np
 import polars as pl
 from msgspec import structs
 
-from tiercel.base.clock import DAY, HOUR, duration_text, parse_duration, to_datetime
+from tiercel.base.clock import DAY, HOUR, MINUTE, duration_text, parse_duration, to_datetime
 from tiercel.base.errors import BadInput
-from tiercel.market.calendar import Calendar
+from tiercel.market.calendar import CME, DEFAULT, Calendar
 from tiercel.market.rows import BAR, Hours, Ints, Mask, Rows, is_broadcast
 from tiercel.market.tape.days import merge
 from tiercel.market.tape.findings import Findings, counted
 from tiercel.market.tape.options import BarStamp, TapeOptions
 from tiercel.market.tape.reading import Reading
 from tiercel.market.tape.zones import sessions_around, to_wall
+
+# This much after midnight anywhere from Hawaii to New Zealand, it is the same date in UTC.
+_FURTHEST_EAST = 13 * HOUR
 
 
 def gaps_to_next(rows: Rows) -> Ints:
@@ -24,8 +27,11 @@ def gaps_to_next(rows: Rows) -> Ints:
     return gaps
 
 
-def bar_length(reading: Reading, options: TapeOptions, findings: Findings) -> int:
-    """Of the bars whose length the file does not state; 0 if there are none. A day or more is DAY."""
+def bar_length(reading: Reading, options: TapeOptions, findings: Findings, alone: bool) -> int:
+    """Of the bars whose length the file does not state; 0 if there are none. A day or more is DAY.
+
+    `alone` says that the tape has no other file.
+    """
     stated = reading.lengths[:1] if is_broadcast(reading.lengths) else reading.lengths
     if (stated > DAY + HOUR).any():
         findings.need("long-bars", "the bars last longer than a day", "Use daily or shorter bars.")
@@ -43,18 +49,29 @@ def bar_length(reading: Reading, options: TapeOptions, findings: Findings) -> in
             message = f"--bar is {options.bar}, but the bars are {duration_text(commonest)} apart"
             raise BadInput("bad-bar", message, "--bar says how long the file's bars are. It does not resample them.")
         return given
-    if len(lengths) and counts.sum() >= 2 and lengths[0] >= 5 * DAY:
+    if _are_weeks_or_months(gaps[gaps > 0]):
         message = "the bars are a week or more apart, and a bar must lie within one session"
         findings.need("long-bars", message, "Use daily or shorter bars. If these are single days, pass --bar 1d.")
     if commonest >= 23 * HOUR or not (bars.ts % DAY).any():
         findings.assume("these are daily bars, each spanning its session")
         return DAY
+    if not commonest and alone:
+        # No order can meet a later bar, so the length decides nothing.
+        findings.assume("one bar does not show how long it is, so it is taken for 1m; --bar overrides it")
+        return MINUTE
     if not commonest:
         findings.need("unknown-bar", "one bar does not show how long it is", "Pass its length, such as --bar 1m.")
     else:
         findings.assume(f"bars are {duration_text(commonest)} long, the commonest gap; --bar overrides it")
         _check_one_length(bars, gaps, commonest, findings)
     return commonest
+
+
+def _are_weeks_or_months(gaps: Ints) -> bool:
+    """A few days picked at uneven distances are neither."""
+    if len(gaps) < 2 or gaps.min() < 5 * DAY:
+        return False
+    return len(gaps) >= 10 or bool(np.ptp(gaps) <= 4 * DAY)
 
 
 def _check_one_length(bars: Rows, gaps: Ints, length: int, findings: Findings) -> None:
@@ -103,7 +120,9 @@ def _stamped_side(reading: Reading, ts: Ints, length: int, calendar: Calendar, f
     if reading.bar_stamp:
         findings.assume(f"{reading.format} are stamped at their {reading.bar_stamp}; --bar-stamp overrides it")
         return reading.bar_stamp
-    if _runs_to_the_close(ts, length, sessions_around(ts, calendar)):
+    # Files of futures often keep only the stock market's hours.
+    calendars = (calendar, Calendar(DEFAULT)) if calendar.name == CME else (calendar,)
+    if any(_runs_to_the_close(ts, length, sessions_around(ts, one)) for one in calendars):
         findings.assume(
             "bars are stamped at their close, since whole sessions run from one bar after the open to the close; "
             "--bar-stamp open overrides it"
@@ -133,7 +152,9 @@ def span_days(reading: Reading, calendar: Calendar, findings: Findings) -> Readi
         [((hours.date - epoch).days, hours.open, hours.close) for hours in sessions] + [(2**40, 2**62, 2**62)]
     ).T
     day = rows.ts // DAY
-    if reading.zone and (rows.ts[daily] % DAY).any():
+    if reading.at_midnight:
+        day = (rows.ts + _FURTHEST_EAST) // DAY
+    elif reading.zone and (rows.ts[daily] % DAY).any():
         during = np.searchsorted(closes, rows.ts, "right")
         day = np.where(opens[during] <= rows.ts, dates[during], to_wall(rows.ts, calendar.zone) // DAY)
     place = np.searchsorted(dates, day)

@@ -68,6 +68,10 @@ class Cells:
             self.findings.flag("bad-time", bad & ~note, self.table.lines, lambda i: _bad_time(text[i]))
         return Stamps(stamps.values, stamps.zone or zone_in(cells.name))
 
+    def at_midnight(self) -> bool:
+        cells = self._time_cells()
+        return all(as_text(part).str.contains(r"[ T]00:00(:00|[-+ Z])").all() for part in (cells.head(2), cells))
+
     def _time_cells(self) -> pl.Series:
         """One column that has the date and the time, made from two where they are apart."""
         clock = next((self[role] for role in ("ts", "time") if role in self), None)

@@ -26,7 +26,8 @@ def read_source(source: Path | Frame, options: TapeOptions, findings: Findings) 
     try:
         with source.open("rb") as file:
             head = file.read(4)
-            if head == b"PAR1" and source.is_file():
+            # Polars opens only a path that is UTF-8. Any other file is given to it as bytes.
+            if head == b"PAR1" and source.is_file() and _is_utf8(source):
                 return _read_parquet(source, source, options, findings)
             size = os.fstat(file.fileno()).st_size
             unpack.check_size(size, size)
@@ -36,6 +37,10 @@ def read_source(source: Path | Frame, options: TapeOptions, findings: Findings) 
     except OSError as error:
         raise BadInput("unreadable-file", f"cannot read the file: {error.strerror}", "Check the path.") from None
     return read_bytes(data, PurePath(os.path.abspath(source)), options, findings)
+
+
+def _is_utf8(path: Path) -> bool:
+    return not any("\ud800" <= letter <= "\udfff" for letter in os.path.abspath(path))
 
 
 def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:

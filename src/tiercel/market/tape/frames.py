@@ -46,6 +46,9 @@ def _column_name(name: Any) -> str:
 def _series(name: str, values: Any) -> pl.Series:
     """By way of NumPy, since polars' own conversion needs pyarrow."""
     if values.dtype.kind == "M" and getattr(values.dt, "tz", None):
+        if (values == values.dt.normalize()).all():
+            # As text, daily bars keep the zone whose midnight gives their date.
+            return pl.Series(name, [moment.isoformat() for moment in values], pl.String)
         return pl.Series(name, values.dt.tz_convert(None).to_numpy("datetime64[ns]")).dt.replace_time_zone("UTC")
     if values.dtype.kind == "M":
         return pl.Series(name, values.to_numpy("datetime64[ns]"))

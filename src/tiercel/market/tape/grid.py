@@ -37,8 +37,7 @@ class Grid:
             text = text.rstrip(b"\n") + b"\n"
         if (frame := self._regular(text, width)) is not None:
             lines = np.arange(after + 1, after + 1 + len(frame), dtype=np.int32)
-            ends = frame[:, -1]
-            if not text.endswith(b"\n") and len(ends) > 2 and ends[-1] is None and ends.null_count() == 1:
+            if not text.endswith(b"\n") and _lacks_only_its_end(frame):
                 findings.flag("cut-off-file", lines == lines[-1], lines, lambda i: CUT_OFF)
             return frame, lines
         numbered = list(self._rows(text.decode(), after))
@@ -82,13 +81,21 @@ class Grid:
         counts = np.array([len(row) for row in rows])
         filled = np.array([max(i for i, cell in enumerate(row) if cell.strip()) + 1 for row in rows])
         worded = np.array([not any(re.match(r"\s*\d", cell) for cell in row[:2]) for row in rows])
-        usual = min(width, int(np.bincount(counts).argmax()))
+        tally = np.bincount(counts)
+        usual = min(width, int(np.flatnonzero(tally == tally.max())[-1]))
         swallowed = np.array([any("\n" in cell for cell in row) for row in rows]) & (counts < usual)
         short = (counts < usual) & ~(worded & (counts == 1)) | swallowed
         last = (lines == lines[-1]) & (not self._data.endswith(b"\n"))
         findings.flag("cut-off-file", short & last, lines, lambda i: CUT_OFF)
         ragged = short | (filled > width) & ~worded
         findings.flag("bad-row", ragged, lines, lambda i: f"the row has {counts[i]} cells where others have {usual}")
+
+
+def _lacks_only_its_end(frame: pl.DataFrame) -> bool:
+    """A cut just after the last separator. It cannot also empty the cell before."""
+    if len(frame) < 2 or frame[:, -1].null_count() != 1:
+        return False
+    return [cell is None for cell in frame.row(-1)[-2:]] == [False, True]
 
 
 def _utf8(data: bytes) -> bytes:

@@ -36,6 +36,8 @@ def find_hole(rows: Rows, is_option: Mask, longest: int) -> Hole | None:
     steps = gaps[gaps > 0]
     usual = np.median(steps)
     steady = len(steps) >= _STEADY_STEPS and (steps <= 1.5 * usual).mean() >= 0.9
+    # A lone opening or closing print does not make the silence beside it a hole.
+    steady &= min(np.count_nonzero(gaps[:widest]), np.count_nonzero(gaps[widest + 1 :])) >= 2
     if (steady or len(rows) >= _BUSY_ROWS) and gaps[widest] >= 8 * usual:
         return Hole(int(rows.ts[widest]), int(rows.ts[widest + 1]))
     return None

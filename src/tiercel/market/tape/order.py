@@ -4,7 +4,7 @@ import numpy as np
 
 from tiercel.market.rows import Ints, is_broadcast
 from tiercel.market.tape.days import is_rising
-from tiercel.market.tape.findings import Findings
+from tiercel.market.tape.findings import Findings, Lines
 from tiercel.market.tape.reading import Reading
 
 
@@ -21,9 +21,16 @@ def by_time(reading: Reading, findings: Findings | None = None) -> Reading:
     """Rows with one stamp keep their order."""
     if is_rising(known := _known(reading)):
         return reading
-    if findings and len(reading.rows.symbols) == 1:
-        findings.assume("rows were out of order, and were sorted by time")
+    if findings and len(lines := _late_lines(reading, known)):
+        findings.assume(f"rows were out of order, the first at line {lines.min()}, and were sorted by time")
     return reading.take(np.argsort(known, kind="stable"))
+
+
+def _late_lines(reading: Reading, known: Ints) -> Lines:
+    """Rows that are earlier than their symbol's row before. One symbol after another is an order too."""
+    order = np.argsort(reading.rows.symbol, kind="stable")
+    late = (np.diff(known[order]) < 0) & (np.diff(reading.rows.symbol[order]) == 0)
+    return np.asarray(reading.lines[order[1:][late]])
 
 
 def _known(reading: Reading) -> Ints:

@@ -29,6 +29,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     """The clock that the file states, which no option overrides."""
     usual_zone: str | None = None
     """The clock that its vendor keeps by convention."""
+    at_midnight: bool = False
+    """Whether every stamp is midnight in its own zone, as Yahoo writes the date of a daily bar."""
     bar_stamp: BarStamp | None = None
     calendar: str | None = None
     extremes: tuple[int, int] | None = None

@@ -27,9 +27,10 @@ from tiercel.market.tape.symbols import tidy
 class Recorder:
     """Reads files under one set of options."""
 
-    def __init__(self, options: TapeOptions) -> None:
+    def __init__(self, options: TapeOptions, alone: bool = False) -> None:
+        """`alone` says that the tape is a single file."""
         _check(options)
-        self.options = options
+        self.options, self._alone = options, alone
         self.instruments = Instruments(options.instruments)
         self._calendar = Calendar(options.calendar) if options.calendar else None
         self._longest_gap = parse_duration(options.max_gap, "--max-gap") if options.max_gap else holes.LONGEST_GAP
@@ -47,7 +48,7 @@ class Recorder:
         kinds = [self.instruments.resolve(symbol).kind for symbol in reading.rows.symbols]
         is_option = np.array([kind == "option" for kind in kinds], np.bool_)
         calendar = self._calendar or self._usual_calendar(reading, findings)
-        length = bars.bar_length(reading, self.options, findings)
+        length = bars.bar_length(reading, self.options, findings, self._alone)
         reading = order.by_time(self._on_utc(reading, length, calendar, findings), findings)
         summary = summarise(reading, is_option, findings)
         reading = _denoised(reading.keep(reading.rows.kind != OTHER), findings)

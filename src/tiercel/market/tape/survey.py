@@ -1,5 +1,6 @@
 """A first pass over every file of a tape, which keeps what was found and not the rows."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -22,8 +23,8 @@ _SKIPPABLE = ("cut-off-file", "not-a-tape", "bad-row")
 
 class Survey:
     def __init__(self, sources: Sources, options: TapeOptions) -> None:
-        self.recorder = Recorder(options)
         self.sources = expand(sources)
+        self.recorder = Recorder(options, alone=len(self.sources) == 1)
         self.summaries: list[Summary] = []
         self._versions = [_version(source) for source in self.sources]
 
@@ -68,7 +69,8 @@ class Survey:
 
     def _name(self, number: int) -> str:
         source = self.sources[number]
-        return str(source) if isinstance(source, Path) else f"frame {number + 1}"
+        # A name that is not UTF-8 could be neither printed nor stored as it is.
+        return os.fsencode(source).decode(errors="replace") if isinstance(source, Path) else f"frame {number + 1}"
 
     def sessions(self) -> dict[date, Hours]:
         holed = {hours.date for summary in self.summaries for hours in summary.holed}

@@ -14,6 +14,8 @@ from tiercel.market.tape.layouts import Layout, layout_of_header, layout_of_row
 
 # As pandas spells a column of Yahoo's two-level header when it flattens one: ('Close', 'SPY') or Close_SPY.
 _FIELD_AND_TICKER = re.compile(r"\(?'?((?:Adj )?Close|Open|High|Low|Volume)(?:', '|_)([A-Z0-9^=.-]+)'?\)?")
+# Yahoo's web page sets these among the bars, in place of the open.
+_CORPORATE_ACTION = r"(?i)\d\s+(dividend|stock split|capital gain)"
 
 
 class Table(Struct, frozen=True):
@@ -119,6 +121,8 @@ def _without_repeated_header(table: Table, frame: pl.DataFrame, findings: Findin
     """Files joined end to end repeat their header, and a spreadsheet saves blank rows as bare separators."""
     repeats = pl.all_horizontal(pl.col(str(i)).eq_missing(name) for i, name in enumerate(table.names) if name)
     blank = pl.all_horizontal(pl.all().fill_null("") == "")
+    if table.layout.name == "Yahoo bars":
+        blank |= pl.col("1").str.contains(_CORPORATE_ACTION).fill_null(False)
     repeated, idle = frame.select(repeats.alias("repeated"), (repeats | blank).alias("idle"))
     if repeated.any():
         findings.assume("passed over the header where it is repeated")

@@ -48,6 +48,7 @@ def read_table(table: Table, path: PurePath, options: TapeOptions, findings: Fin
         count=int(np.count_nonzero(used | np.isin(table.lines, findings.bad_lines)) if not used.all() else len(ts)),
         lengths=select(_lengths(cells, ts), source, len(rows)),
         zone=stamps.zone,
+        at_midnight=BAR in shapes and bool(stamps.zone) and cells.at_midnight(),
         usual_zone=layout.zone,
         bar_stamp=layout.bar_stamp,
         calendar=table.calendar or (ALWAYS if layout.name.startswith("Binance") else None),

@@ -13,9 +13,10 @@ from tiercel.market.tape.days import closing_spots, in_session, make_day, merge
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.overlap import once_each
 from tiercel.market.tape.sources import Sources
+from tiercel.market.tape.spool import Spool
 from tiercel.market.tape.survey import Survey
 
-# Files are kept after their first reading up to this size. Beyond it they are read again as their days come.
+# Files are kept after their first reading up to this size. Beyond it they are parked on disk, or else read again.
 KEPT_BYTES = 32 * 2**20
 
 
@@ -31,9 +32,11 @@ class Tape:
         self._survey = survey
         self._kept: dict[int, Rows] = {}
         self._sizes: dict[int, int] = {}
+        self._spool = Spool()
         for number, rows in enumerate(survey.read_all()):
             self._keep(number, rows)
-            self._make_room([number])
+            for dropped in self._make_room([number]):
+                self._spool.put(*dropped)
         survey.require_sound()
         self._hours: dict[date, Hours] = survey.sessions()
         self._files: dict[date, list[int]] = defaultdict(list)
@@ -77,7 +80,7 @@ class Tape:
 
     def _rows(self, number: int) -> Rows:
         if number not in self._kept:
-            self._keep(number, self._survey.read_again(number))
+            self._keep(number, self._spool.get(number) or self._survey.read_again(number))
         return self._kept[number]
 
     def _keep(self, number: int, rows: Rows) -> None:
@@ -87,15 +90,18 @@ class Tape:
         if isinstance(source := self._survey.sources[number], Path) and source.is_file():
             self._sizes[number] = sum(column.nbytes for column in columns if not is_broadcast(column))
 
-    def _make_room(self, needed: list[int]) -> None:
+    def _make_room(self, needed: list[int]) -> list[tuple[int, Rows]]:
+        """Returns the files that were dropped."""
+        dropped = []
         spare = [number for number in self._sizes if number not in needed]
         size = sum(self._sizes[number] for number in spare)
         while size > KEPT_BYTES:
             number = spare.pop()
             size -= self._sizes.pop(number)
-            del self._kept[number]
+            dropped.append((number, self._kept.pop(number)))
+        return dropped
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process reads the files for itself."""
         kept = {number: rows for number, rows in self._kept.items() if number not in self._sizes}
-        return self.__dict__ | {"_kept": kept, "_sizes": {}}
+        return self.__dict__ | {"_kept": kept, "_sizes": {}, "_spool": Spool()}
