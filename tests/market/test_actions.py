@@ -76,3 +76,10 @@ def test_a_bad_row_gives_its_line(read, row, complaint):
 def test_a_doubtful_file_is_refused(read, text, complaint):
     with pytest.raises(BadInput, match=complaint):
         read(text)
+
+
+@pytest.mark.parametrize("day", ["10 Jun 2024", '"Jun 10, 2024"', "10-June-2024"])
+def test_named_months_and_the_blanks_of_pandas_are_read(tmp_path, day):
+    (path := tmp_path / "actions.csv").write_text(f"date,symbol,split,dividend\n{day},NVDA,10,NaN\n")
+    [action] = read_actions(path)
+    assert (str(action.date), action.split, action.dividend) == ("2024-06-10", 10, 0)

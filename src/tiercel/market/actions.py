@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from fractions import Fraction
 
 from msgspec import Struct
@@ -27,6 +29,7 @@ _COLUMNS = {
 _NAMES = {spelling: name for name, spellings in _COLUMNS.items() for spelling in spellings}
 _LAYOUT = "Use the columns date,symbol,split,dividend, as in 2024-06-10,NVDA,10:1, or date,symbol,action,value."
 _NUMBER = r"[0-9]{1,9}(?:[.,][0-9]{0,20})?|[.,][0-9]{1,20}"
+_NAMED_MONTHS = ("%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
 _RATIO = re.compile(rf"({_NUMBER})(?:\s*(?::|/|-?for-?)\s*({_NUMBER}))?")
 
 
@@ -89,7 +92,8 @@ def _named(rows: Iterator[tuple[int, list[str]]], names: list[str], file: str) -
 
 
 def _action(cells: dict[str, str]) -> Action:
-    split, dividend = cells.get("split", ""), cells.get("dividend", "")
+    cells = {name: unicodedata.normalize("NFKC", cell) for name, cell in cells.items()}
+    split, dividend = (_unless_blank(cells.get(name, "")) for name in ("split", "dividend"))
     if "action" in cells and (value := cells.get("value")):
         kind = re.sub("[^a-z]", "", cells["action"].lower())
         if kind == "reversesplit" and _split(value) >= 1:
@@ -105,7 +109,15 @@ def _action(cells: dict[str, str]) -> Action:
     return Action(_date(cells.get("date", "")), cells["symbol"].upper(), _split(split), _dividend(dividend))
 
 
+def _unless_blank(cell: str) -> str:
+    """As pandas and spreadsheets write an empty cell."""
+    return "" if cell.lower() in ("-", "na", "n/a", "nan", "null", "none") else cell
+
+
 def _date(text: str) -> date:
+    for spelling in _NAMED_MONTHS if re.search("[A-Za-z]{3}", text) else ():
+        with suppress(ValueError):
+            return datetime.strptime(" ".join(re.split(r"[-, ]+", text)), spelling).date()
     try:
         if found := re.fullmatch(r"([0-9]{4})[-/.]?([0-9]{2})[-/.]?([0-9]{2})(?:[ T].*)?", text):
             return date(*map(int, found.groups()))
