@@ -286,3 +286,28 @@ def test_yahoos_failures_are_typed(yahoo, answer, code):
         fetch(options(source="yahoo"))
     assert raised.value.code == code
     assert yahoo.pauses == ([2, 4, 8] if code == "rate-limited" else [])
+
+
+def test_the_command_downloads_a_tape_that_a_plan_can_trade(server, cli, tmp_path):
+    server.script = [page(30, token="a"), page(31, 32)]
+    command = ("tape", "fetch", "spy", "--from", DAY, "--to", DAY, "--json")
+    first, again = cli(*command).json, cli(*command, "--out", tmp_path / "copy.csv").json
+    assert (first["rows"], first["cached"], again["cached"], len(server.asked)) == (3, False, True, 2)
+    (plan := tmp_path / "p.kestrel").write_text("PLAN p budget 1R ttl +1h\n  DO buy 1 shares @ ask\n")
+    for path in (first["path"], again["path"]):
+        [fill] = cli("run", plan, "--tape", path, "--json").json["fills"]
+        assert (fill["ts"], fill["symbol"], fill["price"]) == ("2024-03-05T14:31:00Z", "SPY", "510.00")
+
+
+def test_the_command_downloads_daily_bars_from_yahoo(yahoo, cli):
+    yahoo.script = [chart([1709649000], [510.25])]
+    done = cli("tape", "fetch", "SPY", "--from", DAY, "--to", DAY, "--source", "yahoo", "--bar", "1d", "--json").json
+    info = cli("tape", "info", done["path"], "--json").json
+    assert (info["days"], info["first"][:10], info["needs"]) == (1, "2024-03-05", [])
+
+
+def test_the_command_keeps_an_earlier_output_when_the_download_fails(server, cli, tmp_path):
+    server.script = [page(30, token="a"), (500, "down")]
+    (out := tmp_path / "SPY.csv").write_text("earlier")
+    failed = cli("tape", "fetch", "SPY", "--from", DAY, "--to", DAY, "--out", out)
+    assert (failed.code, out.read_text(), SECRET in failed.err) == (4, "earlier", False)

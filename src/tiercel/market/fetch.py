@@ -1,5 +1,6 @@
 """Downloads, kept as plain tapes in Parquet."""
 
+import io
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -9,7 +10,7 @@ import polars as pl
 
 from tiercel.base.canonical import identity
 from tiercel.base.errors import BadInput
-from tiercel.base.files import home, replacing
+from tiercel.base.files import home, write_whole
 from tiercel.market import fetch_alpaca, fetch_yahoo
 from tiercel.market.fetch_options import FetchOptions
 
@@ -41,8 +42,9 @@ def fetch(options: FetchOptions) -> Fetched:
             f"{options.source} has no {options.kind} for {', '.join(missing)} from {options.first} to {options.last}",
             "Check the spelling, and that the market was open on those days.",
         )
-    with replacing(path) as scratch:
-        tape.sort("ts", maintain_order=True).write_parquet(scratch)
+    # Polars would report a full disk as a fault in the data, so it writes to memory.
+    tape.sort("ts", maintain_order=True).write_parquet(data := io.BytesIO())
+    write_whole(path, data.getvalue())
     return Fetched(str(path), tape.height, cached=False)
 
 
