@@ -13,7 +13,7 @@ PAIRS = [json.loads(line) for line in Path(__file__).with_name("intent_pairs.jso
 ENTRY = "Buy two ATM calls on a new high. Risk 1R. "
 
 
-@pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("agrees", [True, False])
 def test_true_pairs_agree_and_changed_ones_never_do(agrees, stride):
     pairs = [pair for pair in PAIRS if pair["agrees"] == agrees][::stride]
@@ -47,6 +47,16 @@ def test_true_pairs_agree_and_changed_ones_never_do(agrees, stride):
         ENTRY + "Sell half if price is below VWAP.",
         ENTRY + "Take half off at a double if price is above VWAP.",
         ENTRY + "Exit.",
+        ENTRY + "Exit if price is below VWAP for 120 seconds (3 minutes).",
+        ENTRY + "Take profit at 2x. There is no profit target.",
+        ENTRY + "Sell everything at 2x and let the rest ride.",
+        ENTRY + "Sell 1 of the 3 calls at 2x.",
+        ENTRY + "Take profit in two steps: all at 2x.",
+        ENTRY + "Exit if price drops below VWAP and stays above it for two minutes.",
+        ENTRY + "Exit with a limit order if price is below VWAP.",
+        "Buy two out-of-the-money puts, one strike above spot.",
+        "Open a put credit spread: buy one 500 put and sell one 495 put.",
+        "Open a call spread: buy one 500 put and sell one 495 put.",
         "Buy 5 shares if " + "above 5 and " * 300 + "below 6",
     ],
 )
@@ -63,3 +73,13 @@ def test_a_refusal_quotes_the_words():
 
 def test_a_second_ticket_is_kept():
     assert [leg.instrument for leg in read(ENTRY + "Also buy one ATM put.").legs] == ["call", "put"]
+
+
+def test_a_stop_below_the_peak_trails():
+    assert read("Buy 5 shares with a stop 1% below the highest price.").stops[0].trailing
+
+
+@pytest.mark.parametrize(("bound", "agrees"), [("more", True), ("less", False)])
+def test_a_bound_on_a_distance_keeps_its_direction(bound, agrees):
+    plan = "PLAN p budget 1R ttl 15:30\n  WHEN spot < VWAP - 1\n  DO buy 5 shares @ ask\n"
+    assert readback(plan, f"Buy 5 shares if price is {bound} than $1 below VWAP. Risk 1R.").agreed == agrees

@@ -1,10 +1,12 @@
 """Build a reading from the gathered clauses, refusing whatever contradicts itself."""
 
 from decimal import Decimal
+from typing import Any
 
 from msgspec.structs import replace
 
 from tiercel.readback.intent.conditions import joined
+from tiercel.readback.intent.remarks import check_remarks
 from tiercel.readback.intent.sentences import NEEDS_CONDITION, Clause, gather
 from tiercel.readback.intent.tokens import unreadable
 from tiercel.readback.reading import (
@@ -24,16 +26,17 @@ from tiercel.readback.reading import (
     TakeProfit,
 )
 
-_PRICING = {"price", "peg", "cap", "floor", "escalation"}
-_TICKET = {"side", "size", "instrument", "strike", "symbol", "expiry", *_PRICING}
-_CLOSING = {"holding", "instrument", "fraction", "count", "share", *_PRICING}
+_PRICING = {"price", "peg", "cap", "floor", "escalation", "limited", "bare"}
+_TICKET = {"side", "size", "instrument", "strike", "outward", "symbol", "expiry", *_PRICING}
+_CLOSING = {"holding", "instrument", "fraction", "count", "total", "share", *_PRICING}
 # The facts that each action has a use for. Any other would be dropped, and so is refused.
 _USES = {
     "leg": _TICKET | {"spread"},
     "reload": _TICKET,
-    "target": _CLOSING | {"level", "way", "neutral"},
+    "target": _CLOSING | {"level", "way", "neutral", "credit"},
     "stop": {"level", "way", "trailing", "instrument", "price"},
     "exit": _CLOSING | {"condition"},
+    "cancellation": {"condition"},
     "ladder": {"ladder", "way"},
     "repeat": {"times", "after"},
     "arm": {"plan"},
@@ -46,6 +49,8 @@ def read(text: str) -> Reading:
         plan, actions = gather(text)
     except RecursionError:
         raise unreadable("it is too involved") from None
+    # "Exits:" alone is a heading.
+    actions = [action for action in actions if action.words.lower() != "exits" or action.conditions or action.facts]
     for action in actions:
         _check(action)
         plan.facts += [(key, value) for key, value in action.facts if key in ("symbol", "expiry")]
@@ -56,7 +61,7 @@ def read(text: str) -> Reading:
         raise plan.refusal("gives the budget twice")
     repeats = Clause("repeat", plan.words, [fact for action in _of(actions, "repeat") for fact in action.facts])
     stops = [action for action in actions if _is_stop(action, legs[0])]
-    return Reading(
+    reading = Reading(
         legs=tuple(legs),
         trigger=_trigger(plan, _of(actions, "leg")),
         budget=plan.one("budget"),
@@ -77,6 +82,8 @@ def read(text: str) -> Reading:
         priority=plan.one("priority"),
         book=plan.one("book"),
     )
+    check_remarks(plan, reading)
+    return reading
 
 
 def _of(actions: list[Clause], kind: str) -> list[Clause]:
@@ -106,14 +113,22 @@ def _trigger(plan: Clause, legs: list[Clause]) -> Condition | None:
 
 
 def _pricing(action: Clause) -> Pricing:
+    price = action.one("price")
+    if action.one("limited") and (price == Named("market") or (action.kind == "exit" and price is None)):
+        raise action.refusal("is a limit order with no limit")
     escalations = tuple(action.all("escalation")) or None
-    return Pricing(action.one("price"), action.one("peg"), action.one("cap"), action.one("floor"), escalations)
+    return Pricing(price, action.one("peg"), action.one("cap"), action.one("floor"), escalations)
 
 
 def _strike(action: Clause, instrument: str, earlier: Leg | None) -> Strike | None:
-    if not action.all("strike"):
-        return None
-    way, value = action.one("strike")
+    strikes = {_placed(action, said, instrument, earlier) for said in action.all("strike")}
+    if len(strikes) > 1:
+        raise action.refusal("gives the strike two values")
+    return strikes.pop() if strikes else None
+
+
+def _placed(action: Clause, said: tuple[Any, Decimal], instrument: str, earlier: Leg | None) -> Strike:
+    way, value = said
     if instrument == "shares":
         raise action.refusal("has a strike, and neither calls nor puts")
     if way in ("price", "delta"):
@@ -138,6 +153,10 @@ def _leg(action: Clause, earlier: Leg | None) -> Leg:
     strike = _strike(action, instrument, earlier)
     if earlier and action.kind == "reload" and instrument == earlier.instrument:
         strike = strike or earlier.strike
+    if outward := action.one("outward"):
+        outward *= 1 if instrument == "call" else -1
+        if not strike or strike.by != "steps" or strike.value * outward <= 0:
+            raise action.refusal("does not say how many strikes out of the money, or into it")
     return Leg(side, action.one("size"), instrument, strike, _pricing(action))
 
 
@@ -164,7 +183,7 @@ def _legs(actions: list[Clause]) -> list[Leg]:
 def _gains(action: Clause, entry: Leg) -> set[bool]:
     """For each word of direction in the clause, whether it lies in the position's favour."""
     long = entry.side == "buy"
-    meanings = {"up": long, "down": not long, "gain": True, "loss": False}
+    meanings = {"up": long, "down": not long, "peak": not long, "gain": True, "loss": False}
     return {meanings[way] for way in action.all("way") if way != "either"}
 
 
@@ -190,6 +209,8 @@ def _fraction(action: Clause, legs: list[Leg], left: Decimal) -> Decimal:
         raise action.refusal("closes a position on the other side")
     if action.one("instrument") and {action.one("instrument")} != {leg.instrument for leg in legs}:
         raise action.refusal("names something other than the position")
+    if action.one("total") not in (None, legs[0].size):
+        raise action.refusal("miscounts the position")
     shares = {*action.all("fraction"), *(count / legs[0].size for count in action.all("count") if legs[0].size)}
     shares |= {left if share == "rest" else Decimal(1) for share in action.all("share")}
     if len(shares) > 1 or not all(0 < share <= 1 for share in shares):
@@ -208,6 +229,8 @@ def _targets(actions: list[Clause], legs: list[Leg]) -> tuple[TakeProfit, ...]:
             and not action.all("fraction") + action.all("share")
         ):
             raise action.refusal("may be a target or a stop")
+        if action.one("credit") and legs[0].side == "buy" and len(legs) == 1:
+            raise action.refusal("speaks of a credit, and the position only buys")
         left = 1 - sum((target.fraction for target in targets), Decimal(0))
         targets.append(TakeProfit(level, _fraction(action, legs, left), _pricing(action)))
     return tuple(targets)
@@ -216,7 +239,7 @@ def _targets(actions: list[Clause], legs: list[Leg]) -> tuple[TakeProfit, ...]:
 def _stop(action: Clause, legs: list[Leg]) -> Stop:
     if _fraction(action, legs, Decimal(1)) != 1 or _pricing(action) not in (Pricing(), Pricing(Named("market"))):
         raise action.refusal("is a stop, which closes everything at market")
-    level, trailing = _level(action, legs[0], gain=False), action.one("trailing", False)
+    level, trailing = _level(action, legs[0], gain=False), action.one("trailing", "peak" in action.all("way"))
     # No stop rests at a price of cents, and none trails by a price.
     if level.by == "price" and (level.value < 1 or (trailing and " at " not in action.words)):
         level = Level("offset", level.value)

@@ -64,6 +64,11 @@ def _within(condition: Condition, span: Decimal) -> Timed:
     return Timed("within", condition, span)
 
 
+def _kept(condition: Condition, side: str, span: Decimal) -> Timed | None:
+    ops = (">", "moves above") if side == "up" else ("<", "moves below")
+    return Timed("held", condition, span) if isinstance(condition, Comparison) and condition.op in ops else None
+
+
 def _owned(term: Term, symbol: str | None) -> Term:
     if isinstance(term, Formula):
         return Formula(term.op, tuple(_owned(arg, symbol) for arg in term.args))
@@ -93,9 +98,17 @@ def _settle(condition: Condition, subjects: list[Term]) -> Condition:
 
 rule("subject", "@price", constant(SPOT))
 rule("subject", "it", constant(_IT))
-rule("subject", "<symbol> [['s] (price | spot)] | price of <symbol>", lambda symbol: Named("spot", symbol=symbol))
+rule(
+    "subject",
+    "<symbol> [['s] (price | spot [price] | stock)] | [spot | current] price of <symbol>",
+    lambda symbol: Named("spot", symbol=symbol),
+)
 rule("subject", "<simple_term>")
-rule("doer", "<subject> [has | have | 's | is | are | then | ever | to | first]")
+rule(
+    "doer",
+    "<subject> [has | have | 's | is | are | then | ever | to | first | still | also | later | subsequently"
+    " | eventually | instead | has ever]",
+)
 
 rule(
     "extreme_of_day",
@@ -126,9 +139,12 @@ rule(
     "[a] <measure> (break | breaks | breakout | gives way | (is | gets) (taken out | broken | breached))",
     lambda level: _compare(SPOT, "through", level),
 )
+rule("bare", "[a] <measure> cross up", lambda level: Comparison("crosses above", SPOT, level))
+rule("bare", "[a] <measure> cross down", lambda level: Comparison("crosses below", SPOT, level))
 rule("bare", "[a] <measure> (reclaim | is reclaimed)", lambda level: Comparison("moves above", SPOT, level))
 rule("bare", "[a] <measure> (loss | is lost)", lambda level: Comparison("moves below", SPOT, level))
-rule("bare", "[<doer>] <relation> <term>", _compare)
+rule("bare", "[<doer>] <relation> <term> [again]", _compare)
+rule("bare", "(volume | @day ['s] volume) <relation> <amount> shares", lambda *test: _compare(Named("volume"), *test))
 rule(
     "bare",
     "[<doer>] (@is | @moves | @rises | @touches) [to | at] <term> or (higher | more | above | greater)",
@@ -147,14 +163,14 @@ rule("heading", "to downside | downward | downwards | from above", constant("bel
 rule("passes", "@moves [through | past]", constant("moves"))
 rule("passes", "cross* [through]", constant("crosses"))
 rule("bare", "[<doer>] <passes> <term> <heading>", lambda left, how, right, way: _compare(left, f"{how} {way}", right))
-rule("loss", "[my | our] [open] (loss | losses | drawdown)", constant(True))
+rule("loss", "[@whose] [open | unrealized] (loss | losses | drawdown) [@for_plan]", constant(True))
 rule(
     "bare",
     "@loss (exceed* | (@is | @moves) @above) (<risk_units> | <cash>)",
     lambda loss: _change("pnl", "-", ">", loss),
 )
 rule("bare", "@loss @touches (<risk_units> | <cash>)", lambda loss: _change("pnl", "-", None, loss))
-rule("margin", "more than | over | by more than", constant(">"))
+rule("margin", "more than | greater than | over | by more than", constant(">"))
 rule("margin", "at least | by at least", constant(">="))
 rule("bare", "[<doer>] [@is | @moves] <margin> <distance> <beyond> <simple_term>", _moved)
 rule(
@@ -179,29 +195,46 @@ rule(
     "[<doer>] (@moves | @falls) <offset_level>",
     lambda left, level: _compare(left, "moves below", level) if level.op == "-" else None,
 )
-rule("updown", "up | ahead", constant("+"))
+rule("updown", "up | ahead | in profit", constant("+"))
 rule("updown", "down | behind", constant("-"))
-rule("holder", "(@i | it | [my | our] (trade | position) | pnl | p&l) [@is]", constant(True))
+rule("holder", "(@i | it | [my | our] (trade | position | plan) | pnl | p&l) [@is]", constant(True))
 rule("bare", "[@holder] <updown> [<margin> | by] <risk_units>", lambda *change: _change("pnl", *change))
 rule(
     "bare",
     "(@i [am | are] | (trade | position) is) <updown> [<margin> | by] <cash>",
     lambda *change: _change("pnl", *change),
 )
+rule("result", "profit | gain", constant("+"))
+rule("result", "loss", constant("-"))
+rule(
+    "bare",
+    "@holder [show* | has | have | at] a <result> of [<margin>] (<risk_units> | <cash>)",
+    lambda *change: _change("pnl", *change),
+)
 rule("bare", "[@price | it] gap* <updown> [<margin> | by] <percentage>", lambda *change: _change("gap", *change))
 
 rule(
     "held",
-    "for [at least | more than | over | longer than | a solid] <duration> [straight | running | or more | or"
-    " longer | in a row]",
+    "[continuously | consistently] for [at least | more than | over | longer than | a solid | a continuous"
+    " | a sustained"
+    " | a (period | minimum) of] <duration> [straight | running | or more | or longer | in a row | continuously"
+    " | without (a break | interruption)]",
 )
 rule(
     "held",
-    "[,] [and] (hold* | held | stay* | remain* | sustained) [there | it | that] [for] [at least] <duration> [straight]",
+    "[,] [and] [it | that | this | (that | this) condition] [has] (hold* | held | stay* | remain* | sustained"
+    " | persist*"
+    " | been) [there | it | that | true | so] [continuously] [for] [at least] <duration> [straight]",
 )
 rule("within", "[at (some | any) (point | time) | sometime | any time] (in | within | during) (<window> | <duration>)")
 rule("atom", "<bare>")
 rule("atom", "<bare> <held>", lambda condition, span: Timed("held", condition, span))
+rule("atom", "<bare> [,] and [then] (hold* | stay* | remain*) <side_of> [it | there | that level] <held>", _kept)
+rule(
+    "atom",
+    "[<subject>] <relation> <simple_term> <period>",
+    lambda left, op, level, span: Timed("held", Comparison(op, left or _UNSAID, level), span) if op in "<>" else None,
+)
 rule("atom", "<bare> <within>", _within)
 rule(
     "atom",
@@ -216,10 +249,10 @@ rule(
 )
 rule("atom", "[plan] <name> [plan] (has [already] fired | fires | has triggered)", lambda name: State("fired", name))
 rule("atom", "[plan] <name> [plan] (has not | hasn't) fired", lambda name: negated(State("fired", name)))
-rule("atom", "[it ('s | is) | time is | @i [are | am]] <moment>")
+rule("atom", "[it ('s | is) | [current] (time | clock) is | there (are | is) | @i [are | am]] <moment>")
 rule(
     "atom",
-    "(it ('s | is) | (time | clock) (is | @touches | strikes)) <sure_clock>",
+    "(it ('s | is) | (time | clock) (is | @touches | strikes | pass*)) <sure_clock> [or later]",
     lambda clock: Comparison(">=", TIME, clock),
 )
 
@@ -242,9 +275,9 @@ rule(
     lambda start, end: joined("and", Comparison(">=", TIME, start), Comparison("<", TIME, end)),
 )
 rule("moment", "(in | during) <phase> phase", lambda phase: State("phase", phase))
-rule("instant", "at <sure_clock> [sharp]", lambda clock: Comparison(">=", TIME, clock))
+rule("instant", "at [exactly] <sure_clock> [sharp | or later]", lambda clock: Comparison(">=", TIME, clock))
 
-rule("group", "[@i] either <atom> [,] or <atom>", lambda *terms: joined("or", *terms))
+rule("group", "[@i] either <atom> [,] or [@if] <atom>", lambda *terms: joined("or", *terms))
 rule(
     "group",
     "[<doer>] <relation> both <term> and <term>",
@@ -254,7 +287,11 @@ rule(
 )
 rule("group", "both <atom> and <atom>", lambda *terms: joined("and", *terms))
 rule("unit", "<atom> | <group>")
-rule("also", "[,] (and | while | with | but | and also | plus | as long as | provided) [only if]", constant(True))
+rule(
+    "also",
+    "[,] (and | while | with | but | and also | plus | as long as | provided [that]) [only if | at same time]",
+    constant(True),
+)
 rule("all_of", "<unit> @also (<unit> | <all_of>)", lambda *terms: joined("and", *terms))
 rule("all_of", "<unit> , <all_of>", lambda *terms: joined("and", *terms))
 rule("alternative", "[,] or [else] ([@if | on] <unit> | <instant> | <deadline>)")

@@ -7,6 +7,8 @@ from tiercel.readback.intent.grammar import constant, rule
 from tiercel.readback.intent.pieces import ONE, fact, facts, piece, together
 from tiercel.readback.reading import Comparison, Formula, Ladder, Named
 
+_BARE_PRICES = ("fair", "mid", "ask", "bid")
+
 
 def _calendar(month: str, day: Decimal, year: Decimal) -> str:
     return f"{int(year)}-{int(month):02}-{int(day):02}"
@@ -14,34 +16,45 @@ def _calendar(month: str, day: Decimal, year: Decimal) -> str:
 
 # Tickets
 rule("expiry", "<whole> (dte | days to (expiry | expiration))", lambda days: f"{int(days)}dte")
-rule("expiry", "same day | today 's | odte | @zero day | @expiring today", constant("0dte"))
+rule(
+    "expiry",
+    "(zero | same) day expiration | same day | today 's | odte | @zero day | @expiring today",
+    constant("0dte"),
+)
 rule("expiry", "next day | tomorrow 's | @expiring tomorrow", constant("1dte"))
 rule("expiry", "[@expiring [on]] <date>")
 rule("expiry", "[@expiring [on]] <month> <whole> [th | st | nd | rd] [,] <whole>", _calendar)
 rule("zero", "<whole>", lambda value: value == 0 or None)
 rule("expiring", "expiring | (that | which) expire* | expiry | expiration", constant(True))
-rule("strike", "at money | atm", constant(("above", Decimal(0))))
+rule("strike", "at money | atm | strike (nearest | closest) [to] @money", constant(("above", Decimal(0))))
 rule("strike", "<many> @strikes <moneyness>", lambda steps, way: (way, steps))
 rule("strike", "(first | next | nearest) (strike <moneyness> | <moneyness> [strike])", lambda way: (way, ONE))
-rule("strike", "+ <whole> [@strikes]", lambda steps: ("above", steps))
-rule("strike", "- <whole> [@strikes]", lambda steps: ("below", steps))
+rule("strike", "[atm | strike] + <whole> [@strikes]", lambda steps: ("above", steps))
+rule("strike", "[atm | strike] - <whole> [@strikes]", lambda steps: ("below", steps))
 rule(
     "strike",
-    "[a] <figure> (delta | d) | delta [of] <figure>",
+    "[a] <figure> (delta | d) | [a] delta [of] <figure>",
     lambda delta: ("delta", delta * 100 if delta < 1 else delta),
 )
 rule(
     "strike",
-    "[$] <figure> strike | (strike [price] [of | is | at] | struck at) [$] <figure>",
+    "[a] [$] <figure> strike [price] | ([a] strike [price] [of | is | at] | struck at) [$] <figure>",
     lambda price: ("price", price),
 )
 rule("short_strike", "<whole> <moneyness>", lambda steps, way: (way, steps))
 rule("trait", "<strike> [strike]", fact("strike"))
-rule("trait", "<expiry> [expiry | expiration]", fact("expiry"))
+rule(
+    "trait",
+    "<sign> <whole> [@strikes] <moneyness>",
+    lambda sign, steps, way: (("strike", ("above" if sign == "+" else "below", steps)), ("strike", (way, steps))),
+)
+rule("trait", "[a] <expiry> [expiry | expiration | options | chain]", fact("expiry"))
 rule("trait", "<symbol>", fact("symbol"))
 rule("adjective", "<trait>")
 rule("adjective", "<short_strike>", fact("strike"))
 rule("adjective", "[$] <numeral>", lambda price: facts(strike=("price", price)))
+rule("adjective", "out of money | otm", constant(facts(outward=1)))
+rule("adjective", "in money | itm", constant(facts(outward=-1)))
 rule("adjectives", "<adjective> [,] [<adjectives>]", together)
 rule("noun", "<instrument>", fact("instrument"))
 rule("noun", "straddle | straddles", constant(facts(instrument="straddle")))
@@ -51,7 +64,7 @@ rule(
     "<figure> / <figure> <instrument> (spread | spreads | vertical | verticals)",
     lambda one, other, right: facts(instrument=right, spread=(one, other)),
 )
-rule("size", "(<many> | x <whole>) [x | lot | lots | contracts | contract] [of]", fact("size"))
+rule("size", "[exactly] (<many> | x <whole>) [x | lot | lots | contracts | contract] [of]", fact("size"))
 rule("goods", "[<adjectives>] <noun> | <trait> [<trait>]", together)
 rule("ticket", "<size> <goods>", together)
 rule(
@@ -67,24 +80,37 @@ rule(
     " like) | take* | get*",
     constant(facts(side="buy")),
 )
-piece("leg", "<verb> <ticket> [against (it | them)]")
+piece("leg", "[by] <verb> <ticket> [against (it | them)]")
+piece("leg", "<ticket> @be (bought | purchased)", lambda ticket: together(ticket, facts(side="buy")))
+piece(
+    "leg", "(bid* | pay*) <limit> for <ticket>", lambda price, ticket: together(ticket, facts(side="buy", price=price))
+)
 piece("leg", "<ticket> (long | to buy)", lambda ticket: together(ticket, facts(side="buy")))
 piece("leg", "and <size> [<adjectives>] <noun>", lambda *parts: together(*parts, facts(side="same")))
 piece(
     "detail",
-    "[of | on | in | at | with | (that | which) ('s | is | are) | trade* | strike [is] | ticker [is] | symbol"
+    "[of | on | in | at | with | (that | which) ('s | is | are) | trade* | struck | [a] strike [is] | execute* (in"
+    " | on) | watch* | ticker [is] | symbol"
     " [is] | both | all | each] <trait>",
+)
+piece(
+    "detail",
+    "<symbol> as (signal | signal and execution | underlying) [symbol | ticker] | signal [is | from | on] <symbol>",
+    fact("symbol"),
 )
 piece("detail", "<short_strike>", fact("strike"))
 piece("detail", "@now", constant(facts(at_once=True)))
 piece("filler", "against (it | them) | as (cover | protection | a hedge) | for protection")
 
 # Adding
-rule("more", "<size> (more | extra | additional) [of] | another <size> | (an extra | an additional) <size>")
-rule("more", "another", constant(facts(size=ONE)))
+rule("more", "<size> (more | extra | additional | further) [of] [same | those | them] | another <size>")
+rule("more", "(an extra | an additional | a further) <size> | <size> same")
+rule("more", "an (extra | additional) | a second", constant(facts(size=ONE)))
+rule("more", "another @no_figure", constant(facts(size=ONE)))
 piece("reload", "@add (<more> | <size>) [<goods>]")
 piece("reload", "<verb> <more> [<goods>]")
-piece("reload", "@add <verb> <ticket>")
+piece("reload", "@add [and] <verb> (<ticket> | <more> [<goods>])")
+piece("filler", "to position")
 rule(
     "rungs",
     "[,] [@most] (<whole> [more] (times | time | rungs | rung | adds) | <count>) [@tops]",
@@ -110,32 +136,58 @@ piece(
 )
 piece("detail", "<distance> <beyond> <simple_quote>", lambda by, sign, quote: facts(price=Formula(sign, (quote, by))))
 rule("simple_quote", "<quote>", Named)
+# A price with no "at" is a guess, which any other reading of its words outranks.
+piece("detail", "<simple_quote>", lambda price: facts(price=price, bare=True) if price.name in _BARE_PRICES else None)
 piece("detail", "[a] <limit> limit [order]", fact("price"))
-piece("detail", "[a | as a] market order", constant(facts(price=Named("market"))))
+piece("detail", "[as | via] [a] limit order", constant(facts(limited=True)))
+piece("detail", "(each | both | all) [legs | leg | orders] [@be] @pay <limit>", lambda price: facts(each_price=price))
+piece("detail", "[a | as a | via a] market order", constant(facts(price=Named("market"))))
 piece("detail", "join* <quote>", lambda name: facts(price=Named(name)) if name in ("bid", "ask") else None)
-piece("detail", "peg* [it | order]", constant(facts(peg=True)))
-piece("detail", "peg* [it | order] (to | at) <limit>", lambda price: facts(peg=True, price=price))
+piece(
+    "detail",
+    "[[order | it] @be] peg* [it | order | price] | a peg | [a] pegged [limit] order",
+    constant(facts(peg=True)),
+)
+piece(
+    "detail",
+    "([[order | it | limit [price]] [@be]] peg* [it | order | limit] | [a] pegged [limit] order"
+    " | a limit [price] pegged) [to | at] <limit>",
+    lambda price: facts(peg=True, price=price),
+)
 piece("detail", "fixed | not pegged | no peg | unpegged", constant(facts(peg=False)))
 piece(
     "detail",
-    "([a] cap* [it] [at | of] | [pay*] (no more | no higher | not more) than | @dont pay (more than | over |"
-    " above) | pay* (up to | at most)) <limit>",
+    "([a] [price] cap* [it | price | limit] [@copula] | [pay*] (no more | no higher | not more) than | pay* (up to"
+    " | at most)"
+    " | (@dont | not | without | won't) (pay* | go* | chase*) (more than | over | above | past | beyond | higher than)"
+    " | (never | not) (above | more than | higher than | exceeding | to exceed) | up to [a] (cap | max | maximum) of"
+    " | [a] (max | maximum) price of) <limit>",
     fact("cap"),
 )
-piece("detail", "([a] floor* [it] [at | of] | (no lower | no less | not less) than) <limit>", fact("floor"))
+piece(
+    "detail",
+    "([a] floor* [it] [@copula] | (no lower | no less | not less) than | never (below | less than)) <limit>",
+    fact("floor"),
+)
 rule(
     "higher_price",
-    "@chase [it] [up] to <limit> | pay* <limit> | (go* | hit* | lift* | take*) <simple_quote> | to <simple_quote>",
+    "@chase [it] [up | down] to <limit> | pay* <limit> | (go* | hit* | lift* | take*) <simple_quote>"
+    " | to <simple_quote>",
 )
 piece(
     "detail",
-    "<higher_price> [if @unfilled] (after | in) <duration> [if @unfilled]",
+    "<higher_price> [[,] if @unfilled] (after | in) <duration> [[,] if (@unfilled | needed | necessary)"
+    " | without a fill]",
     lambda *step: facts(escalation=step),
 )
-piece("detail", "<higher_price> if @unfilled (after | in | within) <duration>", lambda *step: facts(escalation=step))
+piece("detail", "(esc | escalate*) [to] <simple_quote> <duration>", lambda *step: facts(escalation=step))
+piece(
+    "detail", "<higher_price> [,] if @unfilled (after | in | within) <duration>", lambda *step: facts(escalation=step)
+)
 piece(
     "detail",
-    "(after | if @unfilled (after | in | within)) <duration> [,] <higher_price>",
+    "(after | if @unfilled (after | in | within)) <duration> [unfilled | without a fill] [,] [then] [@i [will]"
+    " | it] [just] <higher_price>",
     lambda wait, price: facts(escalation=(price, wait)),
 )
 

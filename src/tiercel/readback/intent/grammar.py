@@ -15,7 +15,7 @@ from typing import Any
 from tiercel.readback.intent.tokens import Token, unreadable
 
 # Bounds the time that any text can take.
-MOST_STEPS = 150_000
+MOST_STEPS = 400_000
 Matches = list[tuple[int, tuple[Any, ...]]]
 Meanings = list[tuple[int, Any]]
 
@@ -37,6 +37,8 @@ Node = frozenset[str] | Phrase | Choice
 RULES: dict[str, list[tuple[Choice, Callable[..., Any]]]] = defaultdict(list)
 TERMINALS: dict[str, Callable[["Chart", int], Meanings]] = {}
 VOCABULARY: set[str] = set()
+# Phrases that may be said again in brackets: "120 seconds (2 minutes)".
+_ECHOED = frozenset(["many", "duration", "clock", "sure_clock", "measure", "strike", "portion", "relative", "limit"])
 _SIGNS = {"LT": "<", "GT": ">", "LE": "<=", "GE": ">=", "OPENS": "(", "CLOSES": ")", "STAR": "*"}
 
 
@@ -97,8 +99,14 @@ class Chart:
             found = TERMINALS[name](self, start) if name in TERMINALS else []
             for pattern, meaning in RULES.get(name, ()):
                 found += [(end, meaning(*values)) for end, values in self._choose(pattern, start)]
+            if name in _ECHOED:
+                found += [(end + 1, value) for at, value in found for end in self._echoes(name, at, value)]
             self.known[name, start] = [match for match in dict.fromkeys(found) if match[1] is not None]
         return self.known[name, start]
+
+    def _echoes(self, name: str, start: int, value: Any) -> list[int]:
+        again = self.meanings(name, start + 1) if self.words[start] == "(" else []
+        return [end for end, other in again if other == value and self.words[end] == ")"]
 
     def _choose(self, choice: Choice, start: int) -> Matches:
         found: Matches = []

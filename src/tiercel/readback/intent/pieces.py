@@ -39,4 +39,5 @@ def piece(kind: Kind, pattern: str, meaning: Callable[..., Facts | None] = toget
 
 piece("link", ", | -- | OPENS | CLOSES | /")
 piece("link", "and | but | then | plus | -> | after that", constant(facts(onward=True)))
+piece("link", "or", constant(facts(onward=True, either=True)))
 piece("filler", "@filler")

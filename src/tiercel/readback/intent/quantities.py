@@ -29,7 +29,7 @@ def _name(chart: Chart, at: int) -> Meanings:
     if (
         not match
         or match.group().lower() in _DOUBTS
-        or match.group().lower() in ("a", "an", "plan", "in", "is", "only")
+        or match.group().lower() in ("a", "an", "plan", "in", "is", "only", "it", "this")
     ):
         return []
     return [(index + 1, match.group()) for index, token in enumerate(chart.tokens) if token.end == match.end()]
@@ -49,6 +49,16 @@ def _numeral(chart: Chart, at: int) -> Meanings:
     return [] if chart.words[at - 1] == "half" else _figure(chart, at)
 
 
+def _no_figure(chart: Chart, at: int) -> Meanings:
+    """Takes no word, and holds where no number follows: "another call", but "another 2 calls"."""
+    return [] if chart.words[at] == "#" else [(at, True)]
+
+
+def _exact_distance(chart: Chart, at: int) -> Meanings:
+    """A distance with no bound before it, since "more than $1 below VWAP" is not above anything."""
+    return [] if chart.words[at - 1] in ("than", "least", "most") else chart.meanings("distance", at)
+
+
 def _fraction_alone(chart: Chart, at: int) -> Meanings:
     """A fraction that does not run on into a unit, as in "half an hour"."""
     return [(end, value) for end, value in chart.meanings("fraction", at) if chart.words[end] not in ("a", "an")]
@@ -56,6 +66,8 @@ def _fraction_alone(chart: Chart, at: int) -> Meanings:
 
 TERMINALS.update(
     fraction_alone=_fraction_alone,
+    no_figure=_no_figure,
+    exact_distance=_exact_distance,
     numeral=_numeral,
     figure=_figure,
     ticker=_ticker,
@@ -127,7 +139,7 @@ rule("amount", "(- | minus | negative) (<distance> | <risk_units>)", negative)
 rule("amount", "<number> million", lambda value: Number(value * 1_000_000))
 rule(
     "amount",
-    "[its | their] (p <whole> | <whole> [th | st | nd | rd] percentile)",
+    "(p <whole> | <whole> [th | st | nd | rd] percentile) [so far | (of | for) @day]",
     lambda rank: Number(rank, "percentile"),
 )
 
@@ -156,12 +168,12 @@ rule("measure", "<series> | <quote>", lambda name: None if name == "market" else
 rule("measure", "<duration> [rolling] <windowed>", lambda window, name: Named(name, (seconds(window),)))
 rule(
     "measure",
-    "<windowed> ((over | of) (<window> | <duration>) | OPENS <duration> CLOSES)",
+    "<windowed> ((over | of | across | measured over) (<window> | <duration>) | OPENS <duration> CLOSES)",
     lambda name, window: Named(name, (seconds(window),)),
 )
 rule(
     "measure",
-    "<windowed> (in | for) <window>",
+    "<windowed> (in | for | during) <window>",
     lambda name, window: Named(name, (seconds(window),)) if name in ("velocity", "range") else None,
 )
 rule("measure", "<window> ['s] <windowed>", lambda window, name: Named(name, (seconds(window),)))
@@ -175,7 +187,7 @@ rule(
     lambda span, end: Named(f"opening_{end}", (seconds(span),)),
 )
 rule("periods", "<whole> [period | bar | periods]")
-rule("bars", "(on | of | using) <duration> [bars | chart | candles]")
+rule("bars", "(on | of | using) [a] <duration> [bars | chart | candles | timeframe]")
 rule("measure", "<periods> [,] <duration> <average>", _average)
 rule("measure", "<duration> <periods> <average>", lambda bar, periods, name: _average(periods, bar, name))
 rule("measure", "<periods> <average> <bars>", lambda periods, name, bar: _average(periods, bar, name))
@@ -196,7 +208,7 @@ rule(
     constant(Named("fills.avg_px")),
 )
 
-rule("simple_term", "[its | their] <measure>")
+rule("simple_term", "[current | own] <measure>")
 rule("simple_term", "<symbol> ['s] <measure>", _of)
 rule("simple_term", "<measure> (of | on | for) <symbol>", lambda series, symbol: _of(symbol, series))
 rule("simple_term", "(absolute [value of] | abs) <simple_term>", lambda term: Formula("abs", (term,)))
@@ -208,12 +220,12 @@ rule(
 rule("simple_term_inside", "<measure>")
 rule("term", "<simple_term> | <amount> [level | mark]")
 rule("term", "<simple_term> <sign> <distance>", lambda term, sign, by: Formula(sign, (term, by)))
-rule("term", "<distance> <beyond> <simple_term>", lambda by, sign, term: Formula(sign, (term, by)))
+rule("term", "<exact_distance> <beyond> <simple_term>", lambda by, sign, term: Formula(sign, (term, by)))
 rule("term", "<number> (times | x | STAR) <simple_term>", lambda factor, term: Formula("*", (Number(factor), term)))
 rule("term", "<simple_term> (times | STAR) <number>", lambda term, factor: Formula("*", (Number(factor), term)))
 rule("term", "twice <simple_term>", lambda term: Formula("*", (Number(Decimal(2)), term)))
 
-rule("simple_limit", "<quote>", Named)
+rule("simple_limit", "[current | option 's] <quote>", Named)
 rule("simple_limit", "<quote> <sign> <distance>", lambda name, sign, by: Formula(sign, (Named(name), by)))
 rule("simple_limit", "<distance> <beyond> <quote>", lambda by, sign, name: Formula(sign, (Named(name), by)))
 rule("simple_limit", "<cash> | <plain>")
@@ -223,7 +235,10 @@ rule("limit", "(lower | lesser | cheaper | min | minimum | smaller) of <two_limi
 rule("limit", "(higher | greater | max | maximum | larger) of <two_limits>", lambda two: Formula("max", two))
 rule("limit", "<two_limits> [,] whichever (is | 's) (lower | less | cheaper)", lambda two: Formula("min", two))
 rule("limit", "<two_limits> [,] whichever (is | 's) (higher | greater | more)", lambda two: Formula("max", two))
-rule("way_along", "halfway | midway", constant(Decimal("0.5")))
+rule("limit", "(min | minimum) OPENS <two_limits> CLOSES", lambda two: Formula("min", two))
+rule("limit", "(max | maximum) OPENS <two_limits> CLOSES", lambda two: Formula("max", two))
+rule("limit", "whichever (is | 's) (lower | less | cheaper) [of | ,] <two_limits>", lambda two: Formula("min", two))
+rule("way_along", "midpoint | half way | halfway | midway", constant(Decimal("0.5")))
 rule("way_along", "<fraction> [of] way")
 rule("way_along", "<percentage> of way", lambda share: share.value / 100)
 rule("lean", "<way_along> (from | between) <simple_limit> (to | and | toward | towards) <simple_limit>", _lean)

@@ -13,6 +13,7 @@ from tiercel.readback.intent.tokens import tokenise, unreadable
 from tiercel.readback.reading import Comparison, Condition, Logic
 
 NEEDS_CONDITION = ("reload", "exit", "invalidation", "cancellation")
+_CLOSES = ("target", "stop", "exit")
 _NOT_ACTIONS = ("link", "filler", "setting", "detail", "condition")
 
 
@@ -75,7 +76,7 @@ def _clause(chart: Chart, start: int, end: int) -> Clause:
 
 
 def _guessed(facts: Facts) -> bool:
-    return any(key in ("unmarked", "neutral", "count") for key, _ in facts)
+    return any(key in ("unmarked", "neutral", "count", "bare") for key, _ in facts)
 
 
 def sentences(text: str) -> list[list[Clause]]:
@@ -130,7 +131,7 @@ def gather(text: str) -> tuple[Clause, list[Clause]]:
     plan, actions = Clause("entry", " ".join(text.split())[:200], []), []
     for sentence in sentences(text):
         own = _actions(sentence)
-        _check_ending(sentence)
+        _check_links(sentence)
         for index, clause in enumerate(sentence):
             if clause in own:
                 actions.append(clause)
@@ -153,7 +154,12 @@ def gather(text: str) -> tuple[Clause, list[Clause]]:
     return plan, actions
 
 
-def _check_ending(sentence: list[Clause]) -> None:
+def _check_links(sentence: list[Clause]) -> None:
+    for index, (link, following) in enumerate(pairwise(sentence)):
+        earlier = _actions(sentence[:index])
+        # Two ways out are both in force. Any other choice is one that the author has not made.
+        if link.one("either") and not (earlier and earlier[-1].kind in _CLOSES and following.kind in _CLOSES):
+            raise following.refusal("is offered as a choice")
     if sentence[-1].one("onward"):
         raise sentence[-1].refusal("leads to nothing")
 
@@ -172,7 +178,10 @@ def _stands_alone(clause: Clause, sentence: list[Clause], actions: list[Clause])
 def _detail(clause: Clause, plan: Clause, actions: list[Clause], in_sentence: bool) -> None:
     (key, _), *_ = clause.facts
     legs = [action for action in actions if action.kind == "leg"]
-    if (
+    if key == "each_price" and actions and actions[-1].kind == "leg":
+        for leg in legs:
+            leg.facts.append(("price", clause.one(key)))
+    elif (
         key in ("symbol", "expiry")
         or (key == "ttl" and (not in_sentence or actions[-1].kind in ("leg", "repeat")))
         or (key == "at_once" and (not in_sentence or actions[-1].kind == "leg"))

@@ -1,26 +1,33 @@
 """Rules for what holds for the whole plan: budget, time limit, regime and repeats."""
 
 from tiercel.readback.intent.grammar import constant, rule
-from tiercel.readback.intent.pieces import fact, facts, piece
+from tiercel.readback.intent.pieces import fact, facts, piece, together
 from tiercel.readback.intent.quantities import seconds
 
 rule("stake", "<risk_units>", lambda stake: facts(budget=stake.value))
 rule("stake", "<cash>", lambda stake: facts(budget_dollars=stake.value))
 piece(
     "setting",
-    "[@a] @risk [@most] <stake> [@tops] | [@most | on | for | put*] <stake> ([of | at | max] (risk | budget)"
-    " | risk budget | max loss | on line) [@tops]",
+    "[@a] @risk [@most] <stake> [@tops | of (risk | budget)] | [@most | on | for | put* | within | under"
+    " | [@be] (limited | capped) (to | at)] [a] <stake>"
+    " ([of | at] @risk_noun | [is] at risk | on line | to (spend | risk | lose) | is my (limit | max"
+    " | budget)) [@tops]",
 )
 piece("setting", "<risk_units> [@tops]", lambda stake: facts(budget=stake.value, alone=True))
 rule(
     "lasting",
-    "[@idea [is | 's] | order [is | 's]] [only] (good | valid | live | active | working | armed) | (work* |"
-    " leave* | keep*) (it | order) [working | on | live | open]",
+    "[@idea | order | entry | entries] [is | 's | are | stay* | remain*] [only] (good | in (force | effect) | open"
+    " | valid | live | active | working | armed) | (work* |"
+    " leave* | keep*) (it | order | @plan) [working | on | live | open | active | armed] | (@plan | it) (run* | last*)"
+    " | (entries | entry) [is | are] [only] (allowed | permitted) | (may | can) [only] (enter | fire | trigger)",
     constant(True),
 )
 rule(
     "lapsing",
-    "[@idea | order | entry] (expire* | lapse* | die*) | ttl [is | of] | cutoff [is] | time limit [is | of] | give* up",
+    "[@idea | order | entry] (expire* | lapse* | die*) | give* up | (@plan | it) end*"
+    " | [@whose | a | an] [entry] (ttl | time to live | cutoff [time] | deadline | time limit | expiry [time]"
+    " | expiration [time]) [@copula]"
+    " | stop* (opening | taking | entering) @entries | entry window (close* | end*) | (stand* down | disarm*)",
     constant(True),
 )
 rule("ttl", "@lasting @until <clock> | @lapsing [at | after | by] <clock>")
@@ -33,7 +40,15 @@ rule(
     "@cancel [@order] if @unfilled by <clock> | if @unfilled by <clock> [,] @cancel [@order] | stop* (trying"
     " | looking | entering) (at | after) <clock>",
 )
-rule("ttl", "(@lasting for [next] | @lapsing [in | after | +] | give* it) <duration> [(from | after) arming]", seconds)
+rule(
+    "ttl",
+    "(@lasting for [next] | @lapsing [in | after | +] | give* it) <duration> [(from | after) (arming | now | (it"
+    " | plan) (is armed | arms) | being armed)]",
+    seconds,
+)
+rule("ttl", "[a] <duration> (ttl | time to live | time limit | entry window)", seconds)
+rule("ttl", "[a] <sure_clock> (ttl | time to live | cutoff | deadline | expiry)")
+piece("detail", "(within | for | during | in) next <duration>", lambda span: facts(ttl=seconds(span)))
 piece("setting", "<ttl>", fact("ttl"))
 piece("detail", "(until | till | til) <clock>", fact("ttl"))
 rule(
@@ -51,13 +66,14 @@ piece("setting", "[at] priority [is | of] <whole>", lambda rank: facts(priority=
 piece("setting", "in (<name> book | book <name>)", fact("book"))
 rule(
     "again",
-    "[,] [@most] (<whole> [more] (times | time) | <count>) [more] [@tops]",
+    "[,] [@most] (<whole> [more | additional] (times | time) | <count>) [more] [@tops]",
     lambda count: facts(times=int(count)),
 )
 rule(
     "again",
     "[,] (after [waiting] <duration> | <duration> later | (wait* | pause*) <duration> [between | in between]"
-    " [trades | each | tries] | with <duration> (pause | cooldown | wait | between))",
+    " [trades | each | tries | attempts] | with [a] (pause | cooldown | wait | delay) of <duration> | (with"
+    " | after) [a] <duration> (pause | cooldown | wait | delay | between))",
     fact("after"),
 )
 rule("again", "[,] (@flat | indefinitely | as (often | many times) as (needed | it triggers))", constant(()))
@@ -67,4 +83,34 @@ piece(
     "[on (fill | a fill) [,] | @if (it | this) fills [,]] (arm* | activate*) [plan] <name> [plan] [on [first]"
     " fill | @if (it | this) fills]",
     fact("plan"),
+)
+
+# What the author says of the whole, which remarks.py holds against the orders.
+rule("absent", "[a] <lacking>", fact("absent"))
+rule("absences", "<absent> [[,] (or | ,) [no] <absences>]", together)
+piece("setting", "(no | without) <absences> [@be (set | used)]")
+piece(
+    "setting",
+    "(let* | leave*) (rest | remainder | other half | runner | runners | remaining @held_thing) (ride | run | on"
+    " | open)"
+    " | (hold* | keep*) (rest | remainder | other half | a runner) [(to | into) close]"
+    " | (rest | remainder) (@be held | ride* | run*) [(to | into) close]",
+    constant(facts(runner=True)),
+)
+piece(
+    "setting",
+    "[open* | enter* | trade* | put* on | build* | [to] (form* | create* | make*) | as | for | this is] (a"
+    " | an) [<outlook>] [vertical] [<instrument>]"
+    " [<outlook>] (spread | vertical [spread])",
+    lambda one, right, other: (("vertical", right), *facts(outlook=one), *facts(outlook=other)),
+)
+piece(
+    "setting",
+    "buy* a [vertical] <instrument> [debit] spread",
+    lambda right: facts(vertical=right, outlook="debit"),
+)
+piece(
+    "setting",
+    "sell* a [vertical] <instrument> [credit] spread",
+    lambda right: facts(vertical=right, outlook="credit"),
 )

@@ -1,4 +1,4 @@
-"""Text to tokens. Numbers in words become numbers; only "the" and layout leave no token."""
+"""Text to tokens. Numbers in words become numbers; only layout and a few silent words leave no token."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,12 +11,14 @@ _UNITS = "zero one two three four five six seven eight nine ten eleven twelve th
 _SMALL = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
 _TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
+# These change no fact wherever they stand.
+_SILENT = frozenset(["the", "its", "their", "automatically", "simultaneously", "actually", "promptly"])
 _PLAIN = str.maketrans("\u2018\u2019\u2212\u00d7\u00a2\u2011\ufeff", "''-xc- ")
 _SIGNS = {"\u2265": ">=", "\u2264": "<=", "\u2192": "->", "=>": "->", "&": "and", "@": "at", "%": "percent"}
 _TOKEN = re.compile(
     r"""(?P<stop>^[ \t]*(?:[-*\u2022]|\d\d?[.)])[ \t]+|[;!|\u2022]|\.(?![0-9])|(?<=[a-z%])\.|\n[ \t\r]*(?=\n))
-      | (?P<layout>[\s:"`\u201c\u201d]|(?<=\w)-(?=[a-z]))
-      | (?P<word>\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?!\d)|[ap]\.m\b|p[&/]l\b
+      | (?P<layout>[\s:"`\u201c\u201d]|\*\*|(?<=s)'(?!\w)|(?<=\w)-(?=[a-z]))
+      | (?P<word>\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?(?!\d)|[ap]\.m\b|p[&/]l\b|tp[123]\b(?!\.\d)
           |[a-z]+(?:'(?!s\b)[a-z]+)?|'s\b|[<>=!]=|[-=]>)
       | (?P<range>[\d.]*\d[-\u2013]\d)
       | (?P<number>[1-9]\d{0,2}(?:,\d{3}){1,3}(?!\d)(?:\.\d+)?|\d*\.\d+|\d+)
@@ -53,7 +55,7 @@ def tokenise(text: str) -> list[Token]:
         elif kind != "layout":
             word = {"stop": ".", "dash": "--", "range": "?"}.get(str(kind)) or _SIGNS.get(word, word)
             tokens.append(Token(word.replace(".m", "m"), *match.span()))
-    return [token for token in _join_numbers(tokens, text) if token.word != "the"]
+    return [token for token in _join_numbers(tokens, text) if token.word not in _SILENT]
 
 
 def _join_numbers(tokens: list[Token], text: str) -> list[Token]:
