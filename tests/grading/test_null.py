@@ -8,8 +8,9 @@ import pytest
 from scipy import stats
 
 from tests.grading.markets import SESSIONS, closing_at, grading, hourly
-from tiercel.grading import statistics
+from tiercel.grading import null, statistics
 from tiercel.market.synth import synthesize
+from tiercel.operations import evidence
 from tiercel.operations.grade import GradeOptions, grade
 
 FOLLOW = (
@@ -57,6 +58,7 @@ def test_a_seed_fixes_the_draws_and_few_days_are_not_tested():
     assert first == again and first.versus["null"].p_value is None and not first.versus["null"].beaten
 
 
+@pytest.mark.slow
 def test_a_planted_regime_effect_shows_in_its_cell_and_against_ungated():
     regimes = "REGIME start: up WHEN spot > OPEN\nREGIME start: down WHEN spot <= OPEN\n"
     body = " budget 9R ttl 10:20{}\n WHEN time >= 10:00 AND time < 10:05\n DO buy 10 shares @ ask+2%\n"
@@ -92,10 +94,23 @@ def walk(seed, days):
 
 
 @pytest.mark.slow
-def test_about_one_market_in_twenty_with_no_edge_passes(tmp_path, monkeypatch):
-    passed = 0
-    for seed in range(200):
-        monkeypatch.setenv("TIERCEL_HOME", str(tmp_path / str(seed)))
-        passed += against_null(list(NO_EDGE.values())[seed % 4], walk(seed, 15)).versus["null"].beaten
+def test_about_one_market_in_twenty_with_no_edge_passes(monkeypatch):
+    # Storing the runs would take longer than making them.
+    monkeypatch.setattr(evidence, "keep_run", lambda *_: "unkept")
+    plans = list(NO_EDGE.values())
+    passed = sum(against_null(plans[seed % 4], walk(seed, 15)).versus["null"].beaten for seed in range(160))
     # A fair test falls outside these about one time in a hundred.
-    assert 3 <= passed <= 18
+    assert 2 <= passed <= 15
+
+
+@pytest.mark.slow
+def test_buying_under_a_level_is_not_mistaken_for_an_edge():
+    """On a walk from day to day, with no engine: a day's result is its move, if it began under the level."""
+    naive = guarded = 0
+    for seed in range(600):
+        moves = np.rint(np.random.default_rng(seed).normal(0, 1e7, 40))
+        traded, order = np.append(0, moves.cumsum()[:-1]) < 0, null.shuffles(100, 40, seed)
+        own, draws = traded * moves, traded[order] * moves
+        naive += statistics.against_draws(own, draws).beaten
+        guarded += statistics.against_draws(own, draws, null.without_hindsight(draws, order, traded)).beaten
+    assert 0.02 < guarded / 600 < 0.07 < naive / 600

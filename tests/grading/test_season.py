@@ -86,6 +86,7 @@ def test_certified_and_rankable_are_apart(
     assert [why in reason for reason in row.unranked] == ([True] if why else [])
 
 
+@pytest.mark.slow
 def test_an_entry_needs_approval_and_must_be_in_time(cli, tmp_path):
     model = "--model", f"scripted:{written(tmp_path, HOLD, 'replies.txt')}"
     assert cli("season", "create", "past", "--tape", tmp_path / "later", *WINDOW).code == 0

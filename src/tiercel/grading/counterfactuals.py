@@ -90,12 +90,10 @@ def _takes(
 def _null_takes(subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int) -> list[Take]:
     around = edited(stage.standing(subject.document), cache(subject.surroundings))
     entries = [_entries(subject, replicate) for replicate in replicates]
-    takes = []
-    for draw in range(nulls):
-        settings = replicates[draw % len(replicates)].settings
-        takes.append(
-            Take(settings, null.dealt(entries[draw % len(entries)], stage.days.dates, around, settings.seed, draw))
-        )
+    dates, takes = stage.days.dates, []
+    for draw, order in enumerate(null.shuffles(nulls, len(dates), replicates[0].settings.seed)):
+        settings, own = replicates[draw % len(replicates)].settings, entries[draw % len(entries)]
+        takes.append(Take(settings, null.dealt([own[day] for day in order], dates, around, settings.seed, draw)))
     return takes
 
 

@@ -16,6 +16,7 @@ from tiercel.grading.cells import Results
 from tiercel.grading.counterfactuals import BRACKET, Counterfactuals, Replicate, count_entries
 from tiercel.grading.judge import judge_for
 from tiercel.grading.lineage import stem
+from tiercel.grading.null import shuffles, without_hindsight
 from tiercel.grading.results import Bound, Decisions, Grade, Null, Point, Versus
 from tiercel.grading.statistics import in_r, over_seeds
 from tiercel.grading.subjects import Subject, node_of
@@ -93,7 +94,10 @@ def _versus(evidence: Evidence, tables: Mapping[str, Floats]) -> Iterator[tuple[
         rivals["equal-weights"] = equal_weights(document, node_of(document, statement.kind, statement.name), results)
     yield from ((name, statistics.paired(results.daily, rival)) for name, rival in rivals.items())
     if "null" in tables:
-        yield "null", statistics.against_draws(results.daily, tables["null"])
+        draws, first = tables["null"], evidence.replicates[0]
+        traded = np.array([bool(day.only(evidence.subject.plans)) for day in first.days])
+        so_far = without_hindsight(draws, shuffles(len(draws), len(traded), first.settings.seed), traded)
+        yield "null", statistics.against_draws(results.daily, draws, so_far)
 
 
 def _null(evidence: Evidence, otherwise: Counterfactuals) -> Null:

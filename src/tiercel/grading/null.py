@@ -19,11 +19,13 @@ from tiercel.grading.statistics import whole_numbers
 from tiercel.grading.trades import DayRecord, Trade
 from tiercel.lang import syntax
 from tiercel.market.columns import Columns
-from tiercel.market.rows import Hours
+from tiercel.market.rows import Floats, Hours, Ints, Mask
 
 MARK = "~"
 """In the name of each drawn plan. No plan that was parsed has it."""
 
+# Of the switches between trading and sitting out that independent days would show.
+_RUNS = 0.7
 _CHOICE_OF_MOMENT = (syntax.When, syntax.Invalidate, syntax.Repeat, syntax.Arm)
 
 
@@ -64,16 +66,34 @@ def entries_of(day: DayRecord, trades: Sequence[Trade], plan_of: Callable[[Trade
     return [Entry(plan_of(trade), max(0, trade.armed - day.open)) for trade in trades if trade.fresh]
 
 
+def shuffles(draws: int, days: int, seed: int) -> Ints:
+    """For each draw and day, the day whose entries it is dealt."""
+    return np.argsort(whole_numbers((draws, days), "null", seed), axis=1, kind="stable")
+
+
 def dealt(entries: Sequence[Sequence[Entry]], dates: Sequence[date], setting: Script, *key: object) -> Script:
-    """One draw. `entries` has the subject's for each of the dates, and `setting` arms whatever stands around it."""
-    order = np.argsort(whole_numbers((1, len(dates)), "null", key)[0], kind="stable")
+    """One draw. `entries` has those dealt to each of the dates, and `setting` arms whatever stands around them."""
 
     def script(day: date) -> list[Cue]:
-        hand = entries[order[bisect_left(dates, day)]]
+        hand = entries[bisect_left(dates, day)]
         drawn = [Drawn(entry, number, draw("null", key, day, number)) for number, entry in enumerate(hand)]
         return [*setting(day), *drawn]
 
     return script
+
+
+def without_hindsight(results: Floats, order: Ints, traded: Mask) -> Floats | None:
+    """The mean of the draws that were dealt an earlier day's entries, if the subject trades in runs of days.
+
+    How often such a plan trades depends on where the price went: one that buys under a level trades most in a market
+    that fell. Shuffled over all the days, that knowledge would make the null lose.
+    """
+    days, count, switches = len(traded), int(traded.sum()), int((traded[1:] != traded[:-1]).sum())
+    if switches >= _RUNS * 2 * count * (days - count) / days:
+        return None
+    earlier = order < np.arange(days)
+    mean: Floats = np.rint((results * earlier).sum(axis=0) / np.maximum(earlier.sum(axis=0), 1))
+    return mean
 
 
 def _clock_times(trigger: syntax.Trigger, hours: Hours) -> Iterator[int]:

@@ -78,21 +78,22 @@ def summarise(results: Floats, traded: Mask, exact: bool) -> Summary:
 
 
 def paired(subject: Floats, rival: Floats) -> Versus:
-    """If neither is better, each day's difference was as likely to have the other sign."""
-    edge, days = subject - rival, len(subject)
-    blocks = (whole_numbers((_BLOCK, days), "signs", block) % 2 == 1 for block in range(_RESAMPLES // _BLOCK))
-    as_good = sum(int(((edge * flipped).sum(axis=1) <= 0).sum()) for flipped in blocks)
-    return _versus(subject, rival, (1 + as_good) / (1 + _RESAMPLES))
+    return _versus(subject, rival, _sign_flips(subject - rival))
 
 
-def against_draws(subject: Floats, draws: Floats) -> Versus:
+def against_draws(subject: Floats, draws: Floats, also: Floats | None = None) -> Versus:
     """The subject's rank among the draws, each measured by its t statistic about the mean of them all.
 
     By totals alone, a plan that is in the market for longer than its draws would come first too often, and last.
+    Given a rival that it must `also` beat, the weaker of the two results stands.
     """
     everyone = np.vstack([subject, draws])
     own, *others = (_t_statistic(row.tolist()) for row in everyone - everyone.mean(axis=0))
-    return _versus(subject, over_seeds(draws), (1 + sum(other >= own for other in others)) / len(everyone))
+    chance = (1 + sum(other >= own for other in others)) / len(everyone)
+    if also is not None:
+        # Doubled, since trading on a level skews a t statistic as in Dickey and Fuller's test: its 5% point is near 2.
+        chance = min(1, max(chance, 2 * _sign_flips(subject - also)))
+    return _versus(subject, over_seeds(draws), chance)
 
 
 def deflated_sharpe(daily: Floats, variants: int) -> Sharpe | None:
@@ -121,6 +122,12 @@ def _versus(subject: Floats, rival: Floats, chance: float) -> Versus:
         beaten=bool(tested and chance <= LEVEL and edge > 0),
         equity_r=running(rival),
     )
+
+
+def _sign_flips(edge: Floats) -> float:
+    """The chance of so large a total, if each day's edge was as likely to have the other sign."""
+    blocks = (whole_numbers((_BLOCK, len(edge)), "signs", block) % 2 == 1 for block in range(_RESAMPLES // _BLOCK))
+    return (1 + sum(int(((edge * flipped).sum(axis=1) <= 0).sum()) for flipped in blocks)) / (1 + _RESAMPLES)
 
 
 def _t_statistic(values: Sequence[float]) -> float:
