@@ -162,3 +162,11 @@ def test_under_carry_a_position_outlasts_a_day_without_its_symbol_and_a_split_on
     path = tape(*(f"2024-06-{row}" for row in [*rows, "11T15:00:00Z,AAA,44,44", "11T15:00:01Z,AAA,43,43"]))
     text = "USING signal AAA exec AAA\n" + HEAD + "DO buy 1 shares @ ask\nSTOP 90"
     assert fills(tiercel.run(text, path, carry=True, actions=actions)) == ["buy 1 100.00", "sell 2 43.00"]
+
+
+def test_a_path_that_is_not_utf8_runs_or_fails_cleanly(cli, tape, tmp_path):
+    (plan := tmp_path / "p.kestrel").write_text(HEAD + "DO buy 1 shares @ 105")
+    odd = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    assert cli("run", plan, "--tape", odd, "--json").code == 2
+    tape(*ROWS).rename(odd)
+    assert cli("run", plan, "--tape", odd, "--json").json["fills"]

@@ -37,4 +37,6 @@ def _spell(value: Any) -> Any:
         return {key: _spell(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_spell(item) for item in value]
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()  # a path need not be UTF-8
     return f"{value:f}" if isinstance(value, Decimal) else value

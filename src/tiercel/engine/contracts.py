@@ -31,10 +31,10 @@ def check_tradable(ticket: syntax.Ticket, scope: Scope) -> None:
             raise Unsupported(
                 "not-tradable",
                 f"{symbol} is an index, which can be watched and not traded",
-                "Trade a fund or future on it, or describe it in --instruments.",
+                'Trade a fund or future on it, or give it kind = "share" in an --instruments file.',
             )
         if ticket.what.word not in (words := _WORDS[instrument.kind]):
-            reason = f"the ticket says {ticket.what.word}, and {symbol} is read as a {instrument.kind}"
+            reason = f"the ticket says {ticket.what.word}, and the kind of {symbol} is {instrument.kind}"
             raise Unsupported(
                 "wrong-unit",
                 reason,

@@ -134,7 +134,7 @@ class Exits:
 
     def _within_budget(self, leg: Leg, qty: int, limit: int | None, order: Order | None) -> int | None:
         bound, side = risk.closing_bound(self._plan, leg, qty, order), -leg.side
-        if side < 0 and bound <= leg.instrument.tick:
+        if side < 0 and bound <= 0:
             return limit
         if limit is not None and side * (bound - limit) >= 0:
             return limit

@@ -226,7 +226,7 @@ class Scope:
             raise Unsupported(
                 "no-symbol",
                 f"{symbol} is not on {tape}, which has {listed(there)}",
-                "Name one of those, or give the tape's symbol with --symbol.",
+                f"Name one of those, or if the file is really {symbol}'s, add --symbol {symbol}.",
             )
         return symbol
 

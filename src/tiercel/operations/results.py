@@ -7,7 +7,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from tiercel.base.canonical import digest, identity
+from tiercel.base.canonical import digest, identity, plain
 from tiercel.base.fixed import EXACT, PLACES
 from tiercel.engine import bus
 from tiercel.engine.money import dollars
@@ -31,6 +31,7 @@ def total(amounts: Iterable[Decimal]) -> Decimal:
 def origin_of(sources: Sources, options: TapeOptions, actions: str | None = None) -> archive.Origin:
     given = sources if isinstance(sources, list | tuple) else [sources]
     paths = [os.path.abspath(source) for source in given if isinstance(source, str | os.PathLike)]
+    paths = [path for path in paths if plain(path) == path]  # the store holds UTF-8
     if options.instruments:
         options = replace(options, instruments=os.path.abspath(options.instruments))
     return archive.Origin(tuple(paths) if len(paths) == len(given) else (), options, actions)

@@ -25,7 +25,7 @@ def emit(result: _T, as_json: bool, show: Callable[[_T], None]) -> None:
 
 
 def complain(error: TiercelError, as_json: bool) -> None:
-    note(msgspec.json.encode(error.as_dict()).decode() if as_json else f"error: {error}")
+    note(msgspec.json.encode(plain(error.as_dict())).decode() if as_json else f"error: {error}")
 
 
 def note(text: str) -> None:
