@@ -28,3 +28,7 @@ def test_a_fact_reaches_both_readers():
 def test_one_reader_used_twice_is_refused():
     twice = dataclasses.replace(lane(), read_b=first.read)
     assert decide(twice, SERVED[0][1]).verdict.reason is Reason.READER_NOT_INDEPENDENT
+
+
+def test_a_present_verb_that_also_begins_a_passive_is_not_taken_for_a_past():
+    assert attempt("Maya has 14 stickers. She gets 9 more stickers. How many stickers does she have now?").answer == 23

@@ -12,8 +12,8 @@ _PRONOUNS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
 _SPELLINGS = [forms.split() for verbs in WORDS["verbs"].values() for forms in verbs]
 # The first two forms of a verb are its present. `read` and `put` could be either tense, and say nothing.
-_PAST = {form.split("_")[0] for forms in _SPELLINGS for form in forms[2:]} - {"is", "are"} | {"was", "were", "did"}
 _PRESENT = {forms[1].split("_")[0] for forms in _SPELLINGS if len(forms) > 2} | {"is", "are", "does", "do", "have"}
+_PAST = {form.split("_")[0] for forms in _SPELLINGS for form in forms[2:]} - _PRESENT | {"was", "were", "did"}
 
 
 def tense(tagged: str, verb: str = "") -> str:
