@@ -31,7 +31,9 @@ drill: .venv/.dev  ## Seeded faults against the stand-in broker
 	@DRILL_FAULTS=$(DRILL_FAULTS) $(BIN)/python -m drill
 
 fuzz: .venv/.fuzz  ## Ten minutes for each target in fuzz/
-	for target in fuzz/[a-z]*.py; do $(BIN)/python $$target -max_total_time=600 || exit; done
+	for target in language tapes english; do \
+	  PYTHONPATH=. $(BIN)/python fuzz/$$target.py .bench/corpus/$$target -max_total_time=600 || exit; \
+	done
 
 constraints:  ## Pin what is installed now
 	$(BIN)/python -m pip freeze --exclude-editable --exclude uv | sed 's/+cpu$$//; s/ @ .*//' > constraints.txt

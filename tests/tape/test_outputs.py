@@ -57,8 +57,6 @@ def test_a_full_disk(cli, writing, monkeypatch):
         patch.setattr(Path, "mkdir", fill_the_disk)
         failed = cli(*command)
     assert (out.read_text(), list(out.parent.iterdir())) == (PLAN, [out])
-    if out.name == "fills.parquet" and failed.code == 1:
-        pytest.xfail("`runs export` calls a full disk a bug when it writes Parquet")
     assert (failed.code, "unwritable-file" in failed.err) == (4, True), failed.err
 
 

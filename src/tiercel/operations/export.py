@@ -1,5 +1,6 @@
 """Stored runs as a table, in Parquet or CSV."""
 
+import io
 import os
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -11,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, fields
 
 from tiercel.base.errors import BadInput
-from tiercel.base.files import replacing
+from tiercel.base.files import write_whole
 from tiercel.record import archive
 from tiercel.record.blotter import Blotter, Fill, PlanDay, Refusal, Settlement, project
 from tiercel.store.store import Store
@@ -44,14 +45,16 @@ def export_runs(path: str | os.PathLike[str], run_ids: Sequence[str] = (), table
         ]
     schema = dict.fromkeys(("run_id", "author", "label", *["date"] * (table == "days")), pl.String)
     types = schema | {field.name: _TYPES.get(field.type, pl.String) for field in fields(_ROWS[table])}
-    with replacing(path) as scratch:
-        if suffix == ".csv":
-            _for_a_spreadsheet(rows, types).write_csv(scratch)
-        else:
-            frame = pl.DataFrame(rows, types).with_columns(
-                pl.col("^(ts|as_of)$").str.to_datetime(time_unit="ns", time_zone="UTC")
-            )
-            frame.write_parquet(scratch, metadata={"tiercel.export": FORMAT})
+    # Polars would report a full disk as a fault in the data, so it writes to memory.
+    data = io.BytesIO()
+    if suffix == ".csv":
+        _for_a_spreadsheet(rows, types).write_csv(data)
+    else:
+        frame = pl.DataFrame(rows, types).with_columns(
+            pl.col("^(ts|as_of)$").str.to_datetime(time_unit="ns", time_zone="UTC")
+        )
+        frame.write_parquet(data, metadata={"tiercel.export": FORMAT})
+    write_whole(path, data.getvalue())
     return Exported(str(path), len(rows))
 
 
