@@ -41,8 +41,8 @@ BROKER_FAULTS = {
     "stale-feed": "tick",
     "kill-at-a-tick": "tick",
 }
-# How many of each moment every scene has, at least.
-MOMENTS = {"submit": 8, "cancel": 3, "fill": 4, "tick": 60}
+# How many of each moment nearly every scene has.
+MOMENTS = {"submit": 16, "cancel": 8, "fill": 8, "tick": 80}
 
 
 class Faulty(StandIn):

@@ -33,17 +33,17 @@ def _any(*_: object) -> bool:
     return True
 
 
-# The call that is trapped, which of its calls count, when the kill comes, and how many such calls every scene has.
+# The call that is trapped, which of its calls count, when the kill comes, and how many such calls most scenes have.
 KILLS: dict[str, tuple[type, str, Callable[..., bool], str, int]] = {
-    "kill-before-the-intent-is-written": (Journal, "_append", _intent, "before", 8),
-    "kill-while-the-intent-is-written": (Journal, "_append", _intent, "torn", 8),
-    "kill-before-the-order-is-sent": (AlpacaBroker, "submit", _any, "before", 8),
-    "kill-after-the-order-is-accepted": (AlpacaBroker, "submit", _any, "after", 8),
-    "kill-before-the-cancel-is-sent": (AlpacaBroker, "cancel", _any, "before", 3),
-    "kill-after-the-cancel-is-accepted": (AlpacaBroker, "cancel", _any, "after", 3),
-    "kill-before-the-fill-is-written": (Journal, "_append", _fill, "before", 4),
-    "kill-while-the-fill-is-written": (Journal, "_append", _fill, "torn", 4),
-    "kill-after-the-fill-is-written": (Journal, "_append", _fill, "after", 4),
+    "kill-before-the-intent-is-written": (Journal, "_append", _intent, "before", 16),
+    "kill-while-the-intent-is-written": (Journal, "_append", _intent, "torn", 16),
+    "kill-before-the-order-is-sent": (AlpacaBroker, "submit", _any, "before", 16),
+    "kill-after-the-order-is-accepted": (AlpacaBroker, "submit", _any, "after", 16),
+    "kill-before-the-cancel-is-sent": (AlpacaBroker, "cancel", _any, "before", 8),
+    "kill-after-the-cancel-is-accepted": (AlpacaBroker, "cancel", _any, "after", 8),
+    "kill-before-the-fill-is-written": (Journal, "_append", _fill, "before", 8),
+    "kill-while-the-fill-is-written": (Journal, "_append", _fill, "torn", 8),
+    "kill-after-the-fill-is-written": (Journal, "_append", _fill, "after", 8),
     "kill-as-the-day-is-stored": (Journal, "discard", lambda journal: journal.path.exists(), "before", 1),
 }
 

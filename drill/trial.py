@@ -16,6 +16,7 @@ from tiercel.record.blotter import Fill
 
 FAULTS = (*trader.KILLS, *BROKER_FAULTS)
 _PATIENCE_SECONDS = 120
+_MISSED = "the fault never struck"
 
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["drill.trader"])
@@ -49,14 +50,18 @@ class Trial:
         """`_shot` tells a kill from here from the trader's own trap."""
 
     def run(self) -> Verdict:
-        rng, fault = self._rng, self._fault
+        """A scene that ends before the fault's cue is played again with the earliest cue."""
+        fault = self._fault
         moments = trader.KILLS[fault][-1] if fault in trader.KILLS else MOMENTS[BROKER_FAULTS[fault]]
-        cues = {fault: rng.randint(1, moments)}
-        # Half of the scenes have a second fault, later on, which is not counted and need not strike.
+        verdict = self._play(self._rng.randint(1, moments))
+        return self._play(1) if verdict.trouble == _MISSED and verdict._replace(trouble=None).passed else verdict
+
+    def _play(self, cue: int) -> Verdict:
+        rng, fault, cues = self._rng, self._fault, {self._fault: cue}
+        # Half of the scenes have a second fault, which is not counted and need not strike.
         if rng.random() < 0.5:
-            cues.setdefault(
-                second := rng.choice(list(BROKER_FAULTS)), MOMENTS[BROKER_FAULTS[second]] + rng.randint(1, 4)
-            )
+            second = rng.choice(list(BROKER_FAULTS))
+            cues.setdefault(second, rng.randint(1, MOMENTS[BROKER_FAULTS[second]]))
         with Faulty(scene.day_of(rng), rng, cues, self._kill) as stand_in, TemporaryDirectory() as home:
             stand_in.advance(scene.START)
             # With shares of the owner's beside the plan's, the broker would not stop a sale of too many.
@@ -70,7 +75,7 @@ class Trial:
                 stand_in.advance(stand_in.exchange.now + rng.choice([0, 0, 1, 3, 8, 35]) * SECOND)
             (fills, trouble), books = outcome, stand_in.exchange
         lost, overbooked = books.unbooked(fills)
-        trouble = trouble or (None if fault in stand_in.struck else "the fault never struck")
+        trouble = trouble or (None if fault in stand_in.struck else _MISSED)
         counts = len(books.doubled) + overbooked, lost, len(books.over_budget)
         return Verdict(self._seed, fault, *counts, trouble, self._kills, len(books.orders), len(books.executions))
 
