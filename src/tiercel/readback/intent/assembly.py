@@ -5,9 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tiercel.readback.intent.conditions import joined
+from tiercel.readback.intent.attachment import NEEDS_CONDITION
+from tiercel.readback.intent.clauses import Clause
+from tiercel.readback.intent.comparisons import joined
 from tiercel.readback.intent.remarks import check_remarks
-from tiercel.readback.intent.sentences import NEEDS_CONDITION, Clause, gather
+from tiercel.readback.intent.sentences import gather
 from tiercel.readback.intent.tokens import unreadable
 from tiercel.readback.reading import (
     Condition,
@@ -33,8 +35,8 @@ _CLOSING = {"holding", "instrument", "fraction", "count", "total", "share", *_PR
 _USES = {
     "leg": _TICKET | {"spread"},
     "reload": _TICKET,
-    "target": _CLOSING | {"level", "way", "neutral", "credit"},
-    "stop": {"level", "way", "trailing", "instrument", "price"},
+    "target": _CLOSING | {"level", "way", "neutral", "credit", "fronted"},
+    "stop": {"level", "way", "trailing", "instrument", "price", "fronted"},
     "exit": _CLOSING | {"condition"},
     "cancellation": {"condition"},
     "ladder": {"ladder", "way"},
@@ -231,6 +233,8 @@ def _targets(actions: list[Clause], legs: list[Leg]) -> tuple[TakeProfit, ...]:
             raise action.refusal("may be a target or a stop")
         if action.one("credit") and legs[0].side == "buy" and len(legs) == 1:
             raise action.refusal("speaks of a credit, and the position only buys")
+        if "rest" in action.all("share") and not targets:
+            raise action.refusal("takes the rest, and no target comes before it")
         left = 1 - sum((target.fraction for target in targets), Decimal(0))
         targets.append(TakeProfit(level, _fraction(action, legs, left), _pricing(action)))
     return tuple(targets)

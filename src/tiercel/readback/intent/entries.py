@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from tiercel.readback.intent.conditions import TIME, joined, negated
+from tiercel.readback.intent import conditions  # noqa: F401  (adds its rules to the grammar)
+from tiercel.readback.intent.comparisons import TIME, joined, negated
 from tiercel.readback.intent.grammar import constant, rule
 from tiercel.readback.intent.pieces import ONE, fact, facts, piece, together
 from tiercel.readback.reading import Comparison, Formula, Ladder, Named
@@ -73,6 +74,7 @@ rule(
     lambda traits, noun, size: together(traits, noun, facts(size=size)),
 )
 rule("ticket", "<symbol> [,] <whole> shares", lambda symbol, size: facts(symbol=symbol, size=size, instrument="shares"))
+rule("verb", "trigger* a (buy | purchase) of", constant(facts(side="buy")))
 rule("verb", "<side> [me | us | in]", fact("side"))
 rule(
     "verb",
@@ -80,12 +82,16 @@ rule(
     " like) | take* | get*",
     constant(facts(side="buy")),
 )
-piece("leg", "[by] <verb> <ticket> [against (it | them)]")
-piece("leg", "<ticket> @be (bought | purchased)", lambda ticket: together(ticket, facts(side="buy")))
+piece("leg", "[by | to] <verb> <ticket> [against (it | them)]")
+piece(
+    "leg",
+    "[entry is] <ticket> [[,] <trait>] [,] (@be (bought | purchased) | long | to buy)",
+    lambda *ticket: together(*ticket, facts(side="buy")),
+)
+piece("leg", "entry is <ticket> [,] (bought | purchased)", lambda ticket: together(ticket, facts(side="buy")))
 piece(
     "leg", "(bid* | pay*) <limit> for <ticket>", lambda price, ticket: together(ticket, facts(side="buy", price=price))
 )
-piece("leg", "<ticket> (long | to buy)", lambda ticket: together(ticket, facts(side="buy")))
 piece("leg", "and <size> [<adjectives>] <noun>", lambda *parts: together(*parts, facts(side="same")))
 piece(
     "detail",

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tiercel.readback.intent.conditions import TIME
+from tiercel.readback.intent.comparisons import TIME
 from tiercel.readback.intent.grammar import constant, rule
 from tiercel.readback.intent.pieces import Facts, fact, facts, piece, together
 from tiercel.readback.intent.quantities import seconds
@@ -11,6 +11,11 @@ from tiercel.readback.reading import Comparison, Level, Named, Number
 
 def _gain(percent: Decimal) -> Facts:
     return facts(level=Level("percent", percent), way="gain")
+
+
+def _fronted(*parts: Facts | None) -> Facts:
+    """For a level that stands before its verb, where the clause before might claim it."""
+    return together(*parts, facts(fronted=True))
 
 
 def _holding(side: str) -> Facts:
@@ -84,7 +89,7 @@ rule("level", "<reached> | @copula (<relative> | <at_price>)")
 
 rule(
     "held_thing",
-    "it | them | [my | our | any] [open | original] (position | trade | size | contracts | contract | spread"
+    "it | them | they | [my | our | any] [open | original] (position | trade | size | contracts | contract | spread"
     " | options | option)",
     constant(()),
 )
@@ -121,11 +126,11 @@ piece(
     "[@a | first] @scale <level> (, | by | to) <close> <object>",
     lambda at, side, what: together(at, _holding(side), what),
 )
-piece("target", "<reached> [,] [then] [@i | it | @plan] <take>")
+piece("target", "<reached> [,] [then] [@i | it | @plan] <take>", _fronted)
 piece("setting", "(take* (profit | profits) | scale* out) in <whole> (stages | steps | pieces | parts)", fact("stages"))
 piece("target", "<take> <level> OPENS <object> CLOSES")
 piece("target", "[a] [resting] limit [order] to <take> <level>")
-piece("target", "at (<relative> | <at_price>) [,] [@i] <take>")
+piece("target", "at (<relative> | <at_price>) [,] [@i] <take>", _fronted)
 piece("target", "[@a] (<relative> | <priced> | $ <priced> | <worded_step>) @target [<object>]")
 rule("worded_step", "<worded_cash>", lambda step: facts(level=Level("offset", step.value)))
 piece("target", "let* <object> ((run | ride) to | go at) (<relative> | <at_price>)")
@@ -144,17 +149,17 @@ rule(
     constant(facts(trailing=True)),
 )
 piece("stop", "<stopping> <level>")
-piece("stop", "<reached> [,] [then] [@i] <stopping>")
+piece("stop", "<reached> [,] [then] [@i] <stopping>", _fronted)
 piece("stop", "[@a] @stop [is | goes] <side_of> <at_price>", lambda way, level: together(level, facts(way=way)))
 piece(
     "stop",
     "<stopping> [by] $ <figure> (behind | back)",
     lambda how, step: together(how, facts(level=Level("offset", step))),
 )
-piece("stop", "<reached> [,] @stop (close* | sell* | exit*) @held_thing")
+piece("stop", "<reached> [,] @stop (close* | sell* | exit*) @held_thing", _fronted)
 piece("stop", "(exit* | close*) [@held_thing] (with | on | via) (<stopping> <level> | a <stepped> <stopping>)")
 piece("stop", "or [at | on] <move>", lambda move: move if ("way", "loss") in move else None)
-piece("stop", "trail* [it] with [@a] <stepped> @stop", lambda level: together(level, facts(trailing=True)))
+piece("stop", "trail* [[it] with] [@a] <stepped> @stop", lambda level: together(level, facts(trailing=True)))
 piece("stop", "[@a] (<move> | <stepped> | <priced>) (<stopping> | <trail>) [<away>]")
 rule("away", "<side_of> @entry", fact("way"))
 rule("stepped", "<step>", fact("level"))

@@ -1,6 +1,6 @@
 """Hold what an author remarks of the whole ("no stop", "a put credit spread") against the orders that were read."""
 
-from tiercel.readback.intent.sentences import Clause
+from tiercel.readback.intent.clauses import Clause
 from tiercel.readback.reading import Reading
 
 
