@@ -1,7 +1,7 @@
 """Trade one day on a live feed, with paper money."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -141,8 +141,8 @@ def _connected(request: Request, brief: Brief, venue: Venue | None) -> Iterator[
     from tiercel.brokers.opening import opened  # needs the `broker` extra
 
     inbox = Inbox()
-    with (
-        nullcontext((venue, [])) if venue else request.options.venue(request.tape_options) as (place, notes),
-        opened(place, brief, inbox) as (run, journal),
-    ):
+    reached: AbstractContextManager[tuple[Venue, list[str]]] = (
+        nullcontext((venue, [])) if venue else request.options.venue(request.tape_options)
+    )
+    with reached as (place, notes), opened(place, brief, inbox) as (run, journal):
         yield PaperDay(run, journal, inbox, notes), run, inbox
