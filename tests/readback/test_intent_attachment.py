@@ -241,6 +241,7 @@ def test_the_entry_price_is_not_taken_for_the_target(orders, agrees):
     assert readback(plan, "Buy 10 shares at 100, take profit at 103, risk 0.5R.").agreed == agrees
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("plain", "spliced"), [(plain, text) for plain, texts in SPLICES.items() for text in texts])
 def test_a_comma_parts_clauses_as_a_full_stop_does(plain, spliced):
     assert read(spliced) == read(plain)
