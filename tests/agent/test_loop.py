@@ -171,7 +171,7 @@ def test_a_reply_imports_from_the_armory_only(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result, prompts = play(["IMPORT buy FROM ./x.kestrel", HOLD])
     assert not result.fills and "import-refused" in last_words(prompts)[1]
-    monkeypatch.setattr("tiercel.operations.language._from_armory", lambda name: parse(BUY.format("10:00")))
+    monkeypatch.setattr("tiercel.operations.language.from_armory", lambda name: parse(BUY.format("10:00")))
     assert play(["IMPORT buy FROM armory", HOLD])[0].fills
 
 

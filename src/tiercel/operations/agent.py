@@ -30,13 +30,14 @@ from tiercel.models.model import Model, open_model
 from tiercel.models.port import ModelFailure
 from tiercel.models.tokens import counter
 from tiercel.operations import language
-from tiercel.operations.results import RunResult, conclude, judge_of, origin_of
+from tiercel.operations.results import conclude, judge_of, origin_of
 from tiercel.operations.run import tape_notes
 from tiercel.operations.run_options import RunOptions
 from tiercel.percept.budget import Count
 from tiercel.record.certification import Certification, Rankable, certify, rank
 from tiercel.record.cutoffs import load_registry
 from tiercel.record.profile import Judge, Profile
+from tiercel.record.result import RunResult
 
 _PROMPT_LIMIT = 2**18
 
@@ -85,7 +86,7 @@ def agent(
 
 def open_shift(session: Session, rules: Rules, owners: Document = NOTHING, count: Count | None = None) -> Shift:
     """A day for any author to drive, on a session that has just been opened. `owners` is the owner's standing text."""
-    checks = Checks(owners, language._from_armory, _read_back if rules.read_back else None)
+    checks = Checks(owners, language.from_armory, _read_back if rules.read_back else None)
     return Shift(session, rules, checks, count)
 
 

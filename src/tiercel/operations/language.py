@@ -57,7 +57,7 @@ def load(
     if risk not in ("worst", "stop"):
         raise BadInput("bad-risk", f"there is no risk setting {risk!r}", "Use worst or stop.")
     resolver = imports.file_resolver if files else imports.armory_resolver
-    document = imports.link(_document(source), resolver(_from_armory))
+    document = imports.link(_document(source), resolver(from_armory))
     checker.check(document, series=series, risk=risk, armed=armed)
     return document
 
@@ -92,7 +92,7 @@ def card() -> Card:
     return Card(Path(parser.__file__).with_name("card.md").read_text(encoding="utf-8"))
 
 
-def _from_armory(name: str) -> Document | None:
+def from_armory(name: str) -> Document | None:
     from tiercel.grading.armory import document_of
 
     return document_of(name)

@@ -19,10 +19,11 @@ from tiercel.engine import bus
 from tiercel.engine.settings import BROKER
 from tiercel.market.tape.options import TapeOptions
 from tiercel.operations.paper_authors import LiveAuthor
-from tiercel.operations.results import RunResult, conclude, origin_of
+from tiercel.operations.results import conclude, origin_of
 from tiercel.percept.build import Occasion, build_frame
 from tiercel.percept.render import render
 from tiercel.percept.view import DEFAULT_VIEW
+from tiercel.record.result import RunResult
 
 _REMARKS_KEPT = 20
 

@@ -19,8 +19,7 @@ from tiercel.market.tape.sources import Sources
 from tiercel.record import archive
 from tiercel.record.blotter import Blotter, in_r, project
 from tiercel.record.profile import Judge, Profile, instance_id
-from tiercel.record.result import DayResult
-from tiercel.record.result import RunResult as RunResult
+from tiercel.record.result import DayResult, RunResult
 from tiercel.store.store import Store
 
 

@@ -14,9 +14,10 @@ from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import Sources
 from tiercel.market.tape.tape import Tape, open_tape
 from tiercel.operations import language
-from tiercel.operations.results import RunResult, conclude, origin_of
+from tiercel.operations.results import conclude, origin_of
 from tiercel.operations.run_options import RunOptions
 from tiercel.record.authors import Author, profile_of_run
+from tiercel.record.result import RunResult
 
 _NOT_ON_TAPE = ("no-symbol", "no-expiry")
 

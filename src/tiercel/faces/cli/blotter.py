@@ -7,7 +7,8 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from tiercel.faces.cli.output import table
-from tiercel.operations.results import RunResult, total
+from tiercel.operations.results import total
+from tiercel.record.result import RunResult
 
 _ROWS = 40
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from tiercel.agent.shift import Shift
 from tiercel.lang.syntax import Document
-from tiercel.operations.results import RunResult
 from tiercel.record.profile import Profile
+from tiercel.record.result import RunResult
 
 
 @dataclass(frozen=True)

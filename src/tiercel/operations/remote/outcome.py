@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from tiercel.agent.shift import Shift
 from tiercel.base.fixed import to_decimal
 from tiercel.operations.remote.openings import Exposure
-from tiercel.operations.results import RunResult
 from tiercel.percept.blind import scrub
 from tiercel.record.blotter import Fill, PlanDay, Settlement
 from tiercel.record.certification import Certification
+from tiercel.record.result import RunResult
 
 
 class Trade(Struct, frozen=True):

@@ -17,12 +17,11 @@ from tiercel.operations import readback as reading_back
 from tiercel.operations.remote import requests
 from tiercel.operations.remote.folders import Folders
 from tiercel.operations.remote.terms import Terms
-from tiercel.operations.results import RunResult
 from tiercel.operations.run import replay
 from tiercel.operations.runs import list_runs, show_run
 from tiercel.operations.tape import TapeInfo, tape_info
 from tiercel.percept.view import DEFAULT_VIEW
-from tiercel.record.result import Listed, ShownRun
+from tiercel.record.result import Listed, RunResult, ShownRun
 
 _PAGE = 20
 

@@ -15,9 +15,10 @@ from tiercel.lang.syntax import Document, Plan
 from tiercel.operations.readback import Intents, require_agreement
 from tiercel.operations.remote.live import LiveDay
 from tiercel.operations.remote.openings import Exposure
-from tiercel.operations.results import RunResult, conclude
+from tiercel.operations.results import conclude
 from tiercel.record.archive import Origin
 from tiercel.record.profile import Profile
+from tiercel.record.result import RunResult
 
 _T = TypeVar("_T")
 _POLL_SECONDS = 0.05
