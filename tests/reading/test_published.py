@@ -1,0 +1,83 @@
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from tiercel.base.errors import Refused
+from tiercel.operations import reading, reading_board
+from tiercel.percept import render
+from tiercel.reading import falsifiers, published
+from tiercel.reading.delta import Delta
+from tiercel.reading.regime import REGIME
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "reading.md").read_text(encoding="utf-8")
+
+
+def test_the_published_delta_was_measured_on_this_renderer_and_regime():
+    delta = reading.published_delta()
+    assert (delta.rendering_identity, delta.regime_id) == (render.CANONICAL.identity, REGIME.id), "measure it again"
+    assert delta.half == "gate" and delta.questions >= 300
+
+
+def test_it_is_not_quoted_for_another_revision(monkeypatch):
+    monkeypatch.setattr(render, "RENDERER_REVISION", render.RENDERER_REVISION + 1)
+    with pytest.raises(Refused, match="stale-delta"):
+        reading.published_delta()
+
+
+def test_the_manual_quotes_what_the_raw_answers_come_to():
+    for one in reading.rescore():
+        result = one.result
+        for score in result.arms if isinstance(result, Delta) else (result.before, result.after, result.twin):
+            assert re.search(re.escape(f"| {score.accuracy:.1%} | {score.low:.1%} to {score.high:.1%} |"), MANUAL)
+
+
+def gated(accuracies):
+    """Gate measurements of models that get the first so many Frames right."""
+    raw = published.read_answers(published.HEADLINE)
+    for name, right in enumerate(accuracies):
+        replies = tuple(tuple(one.answer * (at < right) for one in p.questions) for at, p in enumerate(raw.papers))
+        yield replace(
+            raw,
+            purpose="gate",
+            model=str(name),
+            version="",
+            arms={"percept": replace(raw.arms["percept"], replies=replies)},
+        )
+
+
+@pytest.mark.parametrize(
+    ("results", "days", "status"),
+    [
+        ((1, 2, 3, 4, 5), 5, "holds"),
+        ((5, 4, 3, 2, 1), 5, "falsified"),
+        ((1, 3, 5, 2, 4), 5, "too-little-data"),
+        ((1, 2, 3, 4, 5), 4, "too-little-data"),
+        ((1, 2, 3, 4), 5, "too-little-data"),
+    ],
+)
+def test_reading_against_judgment(results, days, status):
+    by_model = {(str(name), ""): {day: [result] for day in range(days)} for name, result in enumerate(results)}
+    assert falsifiers.reading_and_judgment(gated((5, 10, 15, 20, 25)), by_model).status == status
+
+
+def test_a_delta_under_zero_falsifies_the_claim():
+    raw = published.read_answers(published.HEADLINE)
+    good, bad = (one.arms["percept"] for one in gated((30, 5)))
+    statuses = [
+        falsifiers.delta_above_zero([replace(raw, arms={"percept": first, "ibkr": second})]).status
+        for first, second in ((good, bad), (bad, good))
+    ]
+    assert [*statuses, falsifiers.delta_above_zero([]).status] == ["holds", "falsified", "too-little-data"]
+
+
+@pytest.mark.slow
+def test_the_report_counts_a_models_stored_runs_and_says_when_data_is_thin(cli, tmp_path):
+    (script := tmp_path / "script.json").write_text('["# no change"]')
+    assert cli("tape", "synth", tape := tmp_path / "tape.parquet").code == 0
+    assert cli("agent", "--model", f"scripted:{script}", "--tape", tape).code == 0
+    assert cli("reading", "gate", "--model", f"scripted:{script}").code == 3
+    judgment, _, blind = reading_board.falsify().findings
+    assert (judgment.status, blind.status) == ("too-little-data", "holds")
+    assert "1 models have both a gate score and stored runs, and they share 1 days" in judgment.detail
