@@ -78,7 +78,7 @@ def one_plan(tape: Path | None = None) -> None:
     race(f"1 plan, {tape.name}", "replay", tape, 1, peers)
     print(
         f"    trades by a plain loop: {tapes.next_quote_trades(tape)} filling on the next quote,",
-        f"{tapes.same_quote_trades(tape)} on the same",
+        f"{tapes.same_quote_trades(tape, False)} on the same, {tapes.same_quote_trades(tape, True)} re-entering on it",
     )
 
 

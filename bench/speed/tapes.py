@@ -26,10 +26,11 @@ def synthetic(path: Path, quotes: int, days: int = 5) -> None:
 
 
 def real(path: Path, zips: list[Path], target: int, stop: int) -> None:
-    """The last sound quote of each stamp, in regular hours."""
+    """The last sound quote of each stamp, in regular hours. Peers reject a stop inside the spread, so those go."""
     parts = []
     for day in open_tape(zips).days():
-        rows = day.rows.take((day.rows.bid > 0) & (day.rows.bid <= day.rows.ask))
+        spread = day.rows.ask - day.rows.bid
+        rows = day.rows.take((day.rows.bid > 0) & (spread >= 0) & (spread < stop * CENT))
         parts.append(rows.take(np.append(rows.ts[1:] != rows.ts[:-1], True)))
     ts, bid, ask = (np.concatenate([getattr(rows, name) for rows in parts]) for name in ("ts", "bid", "ask"))
     _write(path, ts, bid // CENT, ask // CENT, target, stop)
@@ -45,15 +46,18 @@ def _write(path: Path, ts: np.ndarray, bid: np.ndarray, ask: np.ndarray, target:
     pl.DataFrame(columns | {"bid_size": 100_000, "ask_size": 100_000}).write_parquet(path.with_suffix(".parquet"))
 
 
-def same_quote_trades(path: Path) -> int:
-    """The peers' convention: orders fill on the quote that fired them, at a touch, and positions pass the night."""
+def same_quote_trades(path: Path, re_enter: bool) -> int:
+    """The peers' convention: orders fill on the quote that fired them, at a touch, and positions pass the night.
+
+    Some peers can also `re_enter` on the quote that closed a trade.
+    """
     tape = np.load(path.with_suffix(".npz"))
     (target, stop), entry, trades = tape["exits"], None, 0
     for bid, ask, signal in zip(*(tape[name].tolist() for name in ("bid", "ask", "signal")), strict=True):
         if entry is None:
             entry = ask if signal else None
         elif not entry - stop < bid < entry + target:
-            entry, trades = None, trades + 1
+            entry, trades = ask if signal and re_enter else None, trades + 1
     return trades
 
 
