@@ -3,6 +3,7 @@
 import json
 import resource
 import sys
+from pathlib import Path
 from time import process_time
 
 import numpy as np
@@ -25,7 +26,7 @@ def exits(plan, target, stop):
 
 def report(quotes, started, trades, **more):
     """`started` is the CPU clock after imports and any compilation, and before loading."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 1024)
+    peak = _peak_megabytes()
     print(
         json.dumps({"quotes": quotes, "seconds": process_time() - started, "trades": trades, "megabytes": peak} | more)
     )
@@ -33,3 +34,10 @@ def report(quotes, started, trades, **more):
 
 def microseconds(nanos):
     return dict(zip(("median", "p99"), (np.percentile(nanos, [50, 99]) / 1000).round(1).tolist(), strict=True))
+
+
+def _peak_megabytes():
+    """Linux's `ru_maxrss` starts from the parent's peak, so there the kernel's own figure is read."""
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
