@@ -75,7 +75,7 @@ def test_a_delta_under_zero_falsifies_the_claim():
 @pytest.mark.slow
 def test_the_report_counts_a_models_stored_runs_and_says_when_data_is_thin(cli, tmp_path):
     (script := tmp_path / "script.json").write_text('["# no change"]')
-    assert cli("tape", "synth", tape := tmp_path / "tape.parquet").code == 0
+    assert cli("tape", "synth", "-o", tape := tmp_path / "tape.parquet").code == 0
     assert cli("agent", "--model", f"scripted:{script}", "--tape", tape).code == 0
     assert cli("reading", "gate", "--model", f"scripted:{script}").code == 3
     judgment, _, blind = reading_board.falsify().findings
