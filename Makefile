@@ -35,8 +35,8 @@ fuzz: .venv/.fuzz  ## Ten minutes for each target in fuzz/
 	  PYTHONPATH=. $(BIN)/python fuzz/$$target.py .bench/corpus/$$target -max_total_time=600 || exit; \
 	done
 
-constraints:  ## Pin what is installed now
-	$(BIN)/python -m pip freeze --exclude-editable --exclude uv | sed 's/+cpu$$//; s/ @ .*//' > constraints.txt
+constraints:  ## Pin what is installed now, for the Pythons that those releases have builds for
+	$(BIN)/python -m pip freeze --exclude-editable --exclude uv | sed 's/+cpu$$//; s/ @ .*//; s/$$/; python_version < "3.15"/' > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

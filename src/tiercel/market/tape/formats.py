@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from msgspec import structs
 
-from tiercel.base.errors import BadInput
+from tiercel.base.errors import BadInput, Unavailable
 from tiercel.market.tape import frames, unpack
 from tiercel.market.tape.findings import Findings, broken, not_a_tape
 from tiercel.market.tape.grid import Grid
@@ -61,8 +61,13 @@ def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Find
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return _read_text(frames.sheet_as_text(data, findings), path, options, findings)
     if data.startswith(b"DBN") and data[3:4] < b"\t":
-        from tiercel.market.tape.dbn import read_dbn
-
+        try:
+            from tiercel.market.tape.dbn import read_dbn
+        except ImportError:
+            hint = "Run `pip install databento-dbn`, on Python 3.14 or older if it has no build for this one."
+            raise Unavailable(
+                "missing-extra", "reading DBN needs databento-dbn, which is not installed", hint
+            ) from None
         return read_dbn(data, path, options, findings)
     if is_lean(path.name):
         return read_lean({path.name: data}, path, findings)
