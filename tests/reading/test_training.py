@@ -152,7 +152,7 @@ def test_a_real_model_is_trained_and_gated_and_is_refused_judgment(tmp_path, mon
     assert all(0 < loss < math.inf for loss in trained.losses)
     after = trained.after.verdict
     assert after.version.startswith(f"{trained.before.verdict.version}+lora-")
-    assert gate_verdict(SMALL, after.version).status == "failed"
+    assert gate_verdict(after.model, after.version).status == "failed"
     assert reading_training.train(*arguments) == trained
     with pytest.raises(Refused, match="reading-gate"):
         reading_training.train_judgment(SMALL, trained.adapter, tmp_path / "judgment")
