@@ -12,7 +12,7 @@ LINE = '{"question": "How many?", "answer": "2*600 = <<2*600=1200>>1200\\n#### 1
 
 @pytest.mark.parametrize(
     "data",
-    [LINE.encode(), gzip.compress(LINE.encode()), f"\ufeff{LINE}\r\n\r\n".encode(), LINE.encode("utf-16")],
+    [LINE.encode(), gzip.compress(LINE.encode(), mtime=0), f"\ufeff{LINE}\r\n\r\n".encode(), LINE.encode("utf-16")],
 )
 def test_a_file_is_read_however_it_was_saved(tmp_path, data):
     (path := tmp_path / "problems").write_bytes(data)
