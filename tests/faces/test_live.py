@@ -38,7 +38,7 @@ class Run:
 
     def close(self):
         self.session.close(tape="live")
-        self.result = conclude([(self.session, Profile())], Origin())
+        self.result = conclude([(self.session.bus, Profile())], Origin())
 
     def caller(self, **hooks):
         return Caller(live_toolset(LiveDay(self.between_ticks, lambda: self.result, **hooks)))

@@ -4,6 +4,7 @@ Prices and quantities are fixed point, and money is as in `engine.money`.
 """
 
 import datetime
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -117,6 +118,10 @@ class Refusal(PlanEvent, frozen=True):
     fix: str
 
 
+NOT_ON_TAPE = ("no-symbol", "no-expiry")
+"""The codes of a refusal that another day's tape may lift."""
+
+
 class Placed(PlanEvent, frozen=True):
     """An order with no limit is a market order."""
 
@@ -219,9 +224,15 @@ AnyEvent = (
 
 
 class Bus:
-    def __init__(self) -> None:
-        self.events: list[AnyEvent] = []
+    def __init__(self, events: Iterable[AnyEvent] = ()) -> None:
+        self.events = list(events)
         self.emit = self.events.append
+
+    @property
+    def settings(self) -> Settings:
+        began = self.events[0]
+        assert isinstance(began, Began)
+        return began.settings
 
     def to_bytes(self) -> bytes:
         """One JSON object a line."""

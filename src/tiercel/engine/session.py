@@ -55,7 +55,7 @@ class Session:
         self._feed = Feed(self._series)
         self._events: Iterator[list[Row]] = iter(())
         self._upcoming: list[Row] | None = None
-        self._digest = ""
+        self._digest, self._day_is_open = "", False
 
     @property
     def now(self) -> int:
@@ -83,8 +83,13 @@ class Session:
         return snapshot(self._desk, self._roster)
 
     def open(self, day: Day | Columns, actions: Iterable[Action] = ()) -> None:
-        """Begin a day that is already whole. `actions` are those since the last close."""
+        """Begin a day that is already whole.
+
+        Under `carry`, the day before is closed first, and those `actions` that have taken effect since are applied.
+        """
         columns = day if isinstance(day, Columns) else Columns(day, self._series)
+        if self._day_is_open:
+            self.close(last=False)
         if self._stepping or self.settings.carry:
             self.open_live(columns.listing, actions)
             self._events = (list(rows) for _, rows in groupby(columns.day.rows, attrgetter("ts")))
@@ -97,13 +102,14 @@ class Session:
 
     def open_live(self, listing: Listing, actions: Iterable[Action] = ()) -> None:
         """Begin a day whose events will be given to `feed`."""
-        desk = self._desk
+        desk, today = self._desk, listing.hours.date
+        previous = self.market.hours.date if self.bus.events else today
         desk.market = self._feed
         self._feed.begin_day(listing)
         self._begin_day(listing)
         for plan in desk.plans:
-            settlement.expire_options(plan, listing.hours.date - timedelta(days=1))
-        for action in actions:
+            settlement.expire_options(plan, today - timedelta(days=1))
+        for action in (action for action in actions if previous < action.date <= today):
             for plan in desk.plans:
                 Restatement(action, plan).apply()
             self._feed.restate(action.symbol, action.split, action.dividend)
@@ -164,10 +170,11 @@ class Session:
             settlement.account_for(plan, last)
         result = sum(plan.holdings.result(self.market) for plan in desk.plans)
         desk.emit(bus.Closed(desk.now, hours.date, tape or self._digest, result))
+        self._day_is_open = False
 
     def _begin_day(self, listing: Listing) -> None:
         desk, hours = self._desk, listing.hours
-        desk.now, self.finished = max(desk.now, hours.open - BRIEFING), False
+        desk.now, self.finished, self._day_is_open = max(desk.now, hours.open - BRIEFING), False, True
         if not self.bus.events:
             desk.emit(bus.Began(desk.now, bus.FORMAT, self._config_id, self.settings, PRICE_MODEL))
         desk.emit(bus.Opened(desk.now, hours.date, hours.open, hours.close, hours.zone))

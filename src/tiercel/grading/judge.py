@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from tiercel.base.canonical import identity
 from tiercel.base.errors import Refused
 from tiercel.market.pricing import PRICE_MODEL
 from tiercel.record.archive import fill_stamp
-from tiercel.record.profile import GRADE_PROTOCOL, FillStamp, Profile
+from tiercel.record.profile import GRADE_PROTOCOL, FillStamp, Profile, tape_hash
 
 UNDECLARED = "undeclared"
 
@@ -40,7 +39,7 @@ def judge_for(profile: Profile, fill: str, tapes: Sequence[str]) -> GradeJudge:
     then = profile.judge
     return GradeJudge(
         fill=then.fill if then else fill_stamp(fill),
-        corpus=tapes[0] if len(tapes) == 1 else identity(list(tapes)),
+        corpus=tape_hash(tapes),
         corpus_tier=profile.corpus_tier or UNDECLARED,
         blinding=profile.blinding or UNDECLARED,
         price_model=then.price_model if then else PRICE_MODEL,

@@ -6,7 +6,6 @@ from datetime import date
 from typing import NamedTuple, Protocol
 
 from tiercel.engine import bus
-from tiercel.engine.replay import actions_since
 from tiercel.engine.session import Session
 from tiercel.engine.settings import Settings
 from tiercel.grading.trades import DayRecord, day_records
@@ -87,15 +86,11 @@ class Job(NamedTuple):
 
 def rehearse(job: Job) -> list[Played]:
     sessions = [Session(settings, config_id, job.series) for settings, _, config_id in job.takes]
-    previous = None
     for day in job.days:
         columns = Columns(day, {name.lower(): one for name, one in (job.series or {}).items()})
         for session, (_, cues, _) in zip(sessions, job.takes, strict=True):
-            if previous:
-                session.close(last=False)
-            session.open(columns, actions_since(job.actions, previous, day))
+            session.open(columns, job.actions)
             _follow(session, cues[day.hours.date], columns)
-        previous = day
     for session in sessions:
         session.close()
     return [

@@ -42,8 +42,10 @@ class Action(Struct, frozen=True):
     dividend: int = 0
 
 
-def read_actions(path: str | os.PathLike[str]) -> tuple[Action, ...]:
-    """One action for each date and symbol, in that order."""
+def read_actions(path: str | os.PathLike[str] | None) -> tuple[Action, ...]:
+    """One action for each date and symbol, in that order. With no file there are none."""
+    if path is None:
+        return ()
     actions: dict[tuple[date, str], Action] = {}
     for line, cells in _records(read_text(path, FILE_LIMIT), str(path)):
         try:

@@ -16,9 +16,8 @@ from tiercel.agent.options import AgentOptions
 from tiercel.agent.prompt import system_prompt
 from tiercel.agent.rules import Rules
 from tiercel.agent.shift import Shift
-from tiercel.base.canonical import identity
 from tiercel.base.files import read_text
-from tiercel.engine.replay import actions_since
+from tiercel.engine.bus import Bus
 from tiercel.engine.session import Session
 from tiercel.lang.syntax import Document
 from tiercel.market.actions import read_actions
@@ -36,7 +35,7 @@ from tiercel.operations.run_options import RunOptions
 from tiercel.percept.budget import Count
 from tiercel.record.certification import Certification, Rankable, certify, rank
 from tiercel.record.cutoffs import load_registry
-from tiercel.record.profile import Judge, Profile
+from tiercel.record.profile import Judge, Profile, tape_hash
 from tiercel.record.result import RunResult
 
 _PROMPT_LIMIT = 2**18
@@ -107,18 +106,13 @@ class Trader:
         self._judges: list[Judge] = []
         self._stopped: str | None = None
 
-    def play(self, days: Iterable[Day]) -> Iterator[tuple[Session, Profile]]:
-        """A closed session for each day, or under `carry` one for them all, as `conclude` takes them."""
-        carry, source = self._settings.carry, self._run_options.actions
-        actions = read_actions(source) if source is not None else ()
-        session, previous = None, None
+    def play(self, days: Iterable[Day]) -> Iterator[tuple[Bus, Profile]]:
+        """A finished run for each day, or under `carry` one for them all, as `conclude` takes them."""
+        carry, actions, session = self._settings.carry, read_actions(self._run_options.actions), None
         for day in days:
-            if session and carry:
-                session.close(last=False)
-            else:
+            if not (session and carry):
                 session = Session(self._settings, self.profile.config_id)
-            session.open(day, actions_since(actions, previous, day))
-            previous = day if carry else None
+            session.open(day, actions)
             if self._trade(session) and not carry:
                 yield self._closed(session, self.tallies[-1:])
             if self._stopped:
@@ -128,7 +122,7 @@ class Trader:
 
     def result(self, run: RunResult) -> AgentResult:
         registry, tapes = load_registry(), [judge.tape_hash for judge in self._judges]
-        judge = replace(self._judges[0], tape_hash=tapes[0] if len(tapes) == 1 else identity(tapes))
+        judge = replace(self._judges[0], tape_hash=tape_hash(tapes))
         profile = replace(attested(self.profile, self.tallies, self.model), judge=judge)
         certification = certify(profile, run.run_id, registry)
         counts = [(one.looks, len(one.replies), one.rejected, one.stood_down) for one in self.tallies]
@@ -157,10 +151,10 @@ class Trader:
         self.tallies += [tally] if tally.replies else []
         return bool(tally.replies)
 
-    def _closed(self, session: Session, tallies: list[Tally]) -> tuple[Session, Profile]:
+    def _closed(self, session: Session, tallies: list[Tally]) -> tuple[Bus, Profile]:
         session.close()
-        self._judges.append(judge_of(session))
-        return session, attested(self.profile, tallies, self.model)
+        self._judges.append(judge_of(session.bus))
+        return session.bus, attested(self.profile, tallies, self.model)
 
 
 def _read_back(document: Document, r_usd: Decimal) -> None:

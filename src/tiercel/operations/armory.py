@@ -90,7 +90,7 @@ def _cleared(stored: StoredGrade) -> Grade:
         message = "the grade was made on a data frame, so its proof cannot be run again"
         raise Refused("no-tape", message, "Save the tape to a file, and grade that.")
     days = TapeDays(open_tape(list(origin.paths), origin.options), [point.date for point in stored.grade.curve])
-    stage = Stage(days, settings.carry, read_actions(origin.actions) if origin.actions else ())
+    stage = Stage(days, settings.carry, read_actions(origin.actions))
     grading = GradeOptions(nulls=stored.grade.null.draws if stored.grade.null else FEWEST_NULLS)
     again = conclude_grade(of_plans(subject, stage, [settings], stored.profile, origin), stage, grading, origin)
     if again.run_id != stored.grade.run_id:

@@ -38,11 +38,11 @@ class Entrant:
                 continue
             trader = self._trader(sample)
             trader.model.meter = self._meter
-            session, profile = play_whole(trader, [day])
-            events = session.bus.events
+            run, profile = play_whole(trader, [day])
+            events = run.events
             profile = replace(
                 profile,
-                judge=judge_of(session),
+                judge=judge_of(run),
                 division=season.division,
                 season=season.name,
                 freeze_hash=entry.freeze_hash,

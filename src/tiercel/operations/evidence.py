@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput
 from tiercel.engine import bus
-from tiercel.engine.session import Session
 from tiercel.engine.settings import Settings
 from tiercel.grading import decisions
 from tiercel.grading.admissibility import Credentials, Gate
@@ -34,16 +33,10 @@ from tiercel.record.cutoffs import load_registry
 from tiercel.record.profile import Profile
 from tiercel.store.store import Store
 
-_NOT_ON_TAPE = ("no-symbol", "no-expiry")
-
 
 def keep_run(events: Sequence[bus.AnyEvent], profile: Profile, origin: archive.Origin) -> str:
     """Store a bus that was made elsewhere, and return its run id."""
-    began = events[0]
-    assert isinstance(began, bus.Began)
-    session = Session(began.settings)
-    session.bus.events += events
-    return conclude([(session, profile)], origin).run_id
+    return conclude([(bus.Bus(events), profile)], origin).run_id
 
 
 def keep_instance(run_ids: Sequence[str]) -> str:
@@ -82,7 +75,7 @@ def require_on_tape(document: Document, days: Sequence[DayRecord], carry: bool) 
     """A plan whose symbol or expiry is missing on some days sits those out. Missing on all, it is bad input."""
     for plan in document.all(Plan):
         missing = [
-            next((one for one in day.refusals if one.plan == plan.name and one.code in _NOT_ON_TAPE), None)
+            next((one for one in day.refusals if one.plan == plan.name and one.code in bus.NOT_ON_TAPE), None)
             for day in days[: 1 if carry else None]
         ]
         if all(missing) and (first := missing[0]):
@@ -130,20 +123,20 @@ class Audition:
         cues: dict[date, list[At]] = {}
         days, run_ids = [], []
         for day in stage.days:
-            session, profile = play_whole(trader, [day])
-            events = session.bus.events
+            run, profile = play_whole(trader, [day])
+            events = run.events
             cues[day.hours.date] = decisions.cues_of(events)
             days += day_records(events)
             run_ids.append(keep_run(events, profile, self.origin))
             if wake:
                 tokens = [reply.usage.total for reply in trader.tallies[-1].replies]
-                looks += decisions.judge_looks(wake, day, session.settings, events, tokens)
+                looks += decisions.judge_looks(wake, day, run.settings, events, tokens)
             stage.progress(len(days), len(stage.days.dates))
         keep_instance(run_ids)
-        return Replicate(session.settings, cues.__getitem__, days, run_ids)
+        return Replicate(run.settings, cues.__getitem__, days, run_ids)
 
 
-def play_whole(trader: Trader, days: Iterable[Day]) -> tuple[Session, Profile]:
+def play_whole(trader: Trader, days: Iterable[Day]) -> tuple[bus.Bus, Profile]:
     """One session of a model. One that a cap cut short is no measure of it, and is refused."""
     trader.tallies.clear()
     played = list(trader.play(days))

@@ -81,7 +81,7 @@ def grade(
     _check_fit(subjects, options, model)
     profile, origin = profile_of_run(author, face, options.seed), origin_of(tape, tape_options, options.actions_path)
     audition = None if model is None else Audition(model, agent_options or AgentOptions(), options, face, origin)
-    actions = read_actions(options.actions) if options.actions is not None else ()
+    actions = read_actions(options.actions)
     opened = open_tape(tape, tape_options)
     ranges = [TapeDays(opened, days_of(subject.statement, opened.dates)) for subject in subjects]
     # A series that was registered from Python need not be something that another process can load.

@@ -85,5 +85,5 @@ def _ask(model: str, one: Pass, days: Iterable[Day]) -> tuple[list[bus.AnyEvent]
         message = f"a worker's {one.configuration.name} is not the one with which the sweep began"
         raise Unavailable("worker-differs", message, "Give every machine the same model, prompt and cutoffs.toml.")
     trader.model.meter = one.meter or trader.model.meter
-    session, profile = play_whole(trader, days)
-    return session.bus.events, profile
+    run, profile = play_whole(trader, days)
+    return run.events, profile

@@ -109,7 +109,7 @@ class PaperDay:
         notes += [f"{one.qty} {one.instrument.symbol} is still in the account, and nothing manages it" for one in left]
         session.close(tape=tape)
         profile = self.author.attested() if self.author else header.profile
-        run = conclude([(session, profile)], origin_of(list(paths), TapeOptions(max_gap="1d")), notes)
+        run = conclude([(session.bus, profile)], origin_of(list(paths), TapeOptions(max_gap="1d")), notes)
         journal.discard()
         return PaperResult(**asdict(run), tape=list(map(str, paths)), left_alone=self._left_alone())
 

@@ -1,4 +1,4 @@
-"""From finished sessions to a result, and into the store."""
+"""From finished runs to a result, and into the store."""
 
 import os
 from collections.abc import Iterable
@@ -7,18 +7,17 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from tiercel.base.canonical import digest, identity, plain
+from tiercel.base.canonical import digest, plain
 from tiercel.base.fixed import EXACT, PLACES
-from tiercel.engine import bus
+from tiercel.engine.bus import Bus, Closed
 from tiercel.engine.money import dollars
-from tiercel.engine.session import Session
 from tiercel.engine.settings import Settings
 from tiercel.market.pricing import PRICE_MODEL
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import Sources
 from tiercel.record import archive
 from tiercel.record.blotter import Blotter, in_r, project
-from tiercel.record.profile import Judge, Profile, instance_id
+from tiercel.record.profile import Judge, Profile, instance_id, tape_hash
 from tiercel.record.result import DayResult, RunResult
 from tiercel.store.store import Store
 
@@ -37,19 +36,19 @@ def origin_of(sources: Sources, options: TapeOptions, actions: str | None = None
 
 
 def conclude(
-    runs: Iterable[tuple[Session, Profile]], origin: archive.Origin, notes: Iterable[str] = (), keep: bool = True
+    runs: Iterable[tuple[Bus, Profile]], origin: archive.Origin, notes: Iterable[str] = (), keep: bool = True
 ) -> RunResult:
-    """Take closed sessions one at a time, so that days stream through. Each profile is given its judge here."""
+    """Take finished runs one at a time, so that days stream through. Each profile is given its judge here."""
     blotters = []
     with Store() as store:
-        for session, profile in runs:
-            data, blotter = session.bus.to_bytes(), project(session.bus.events)
+        for bus, profile in runs:
+            data, blotter = bus.to_bytes(), project(bus.events)
             blotters.append((run_id := digest(data), blotter))
             if keep:
                 plans = tuple(dict.fromkeys(plan.name for day in blotter.days for plan in day.plans))
-                dates, judged = tuple(day.date for day in blotter.days), replace(profile, judge=judge_of(session))
+                dates, judged = tuple(day.date for day in blotter.days), replace(profile, judge=judge_of(bus))
                 _keep(store, data, archive.StoredRun(run_id, dates, plans, blotter.pnl, judged, origin))
-        result = combine(blotters, session.settings, profile, notes)
+        result = combine(blotters, bus.settings, profile, notes)
         if keep and len(blotters) > 1:
             instance = archive.StoredInstance(result.run_id, tuple(run_id for run_id, _ in blotters))
             store.put(archive.INSTANCE, result.run_id, instance)
@@ -79,11 +78,9 @@ def combine(runs: list[tuple[str, Blotter]], settings: Settings, profile: Profil
     )
 
 
-def judge_of(session: Session) -> Judge:
-    tapes = [event.tape for event in session.bus.events if type(event) is bus.Closed]
-    return Judge(
-        archive.fill_stamp(session.settings.fill), PRICE_MODEL, tapes[0] if len(tapes) == 1 else identity(tapes)
-    )
+def judge_of(bus: Bus) -> Judge:
+    days = [event.tape for event in bus.events if type(event) is Closed]
+    return Judge(archive.fill_stamp(bus.settings.fill), PRICE_MODEL, tape_hash(days))
 
 
 def _keep(store: Store, data: bytes, run: archive.StoredRun) -> None:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from tiercel.base.errors import BadInput
-from tiercel.engine import bus
-from tiercel.engine.replay import actions_since
+from tiercel.engine.bus import NOT_ON_TAPE, Bus, Refusal
 from tiercel.engine.session import Session
 from tiercel.lang import syntax
 from tiercel.market.actions import read_actions
@@ -18,8 +17,6 @@ from tiercel.operations.results import conclude, origin_of
 from tiercel.operations.run_options import RunOptions
 from tiercel.record.authors import Author, profile_of_run
 from tiercel.record.result import RunResult
-
-_NOT_ON_TAPE = ("no-symbol", "no-expiry")
 
 
 def replay(
@@ -44,9 +41,9 @@ def replay(
         require_agreement(document, None if read_back is True else read_back, r_usd=r_usd)
     profile = profile_of_run(author, face, options.seed)
     tape = open_tape(sources, tape_options)
-    sessions = _on_the_tape(document, play(document, tape.days(), options, profile.config_id, series))
+    buses = _on_the_tape(document, play(document, tape.days(), options, profile.config_id, series))
     origin = origin_of(sources, tape_options, options.actions_path)
-    return conclude(((session, profile) for session in sessions), origin, tape_notes(tape))
+    return conclude(((bus, profile) for bus in buses), origin, tape_notes(tape))
 
 
 def play(
@@ -55,27 +52,17 @@ def play(
     options: RunOptions,
     config_id: str = "",
     series: Mapping[str, Series] | None = None,
-) -> Iterator[Session]:
-    """A closed session for each day, or under `carry` one for them all."""
-    settings = options.settings()
-    actions = read_actions(options.actions) if options.actions is not None else ()
-    session, previous = None, None
-    for day in days:
-        if session and settings.carry:
-            session.close(last=False)
-            session.open(day, actions_since(actions, previous, day))
-        else:
-            session = Session(settings, config_id, series)
-            session.open(day)
-            session.arm(document)
-        if settings.carry:
-            previous = day
-        else:
-            session.close()
-            yield session
-    if session and settings.carry:
+) -> Iterator[Bus]:
+    """A finished run for each day, or under `carry` one for them all."""
+    settings, actions, days = options.settings(), read_actions(options.actions), iter(days)
+    for first in days:
+        session = Session(settings, config_id, series)
+        session.open(first)
+        session.arm(document)
+        for day in days if settings.carry else ():
+            session.open(day, actions)
         session.close()
-        yield session
+        yield session.bus
 
 
 def tape_notes(tape: Tape) -> Iterator[str]:
@@ -84,22 +71,18 @@ def tape_notes(tape: Tape) -> Iterator[str]:
     yield from (f"left out: {problem}" for problem in tape.problems)
 
 
-def _on_the_tape(document: syntax.Document, sessions: Iterator[Session]) -> Iterator[Session]:
+def _on_the_tape(document: syntax.Document, buses: Iterator[Bus]) -> Iterator[Bus]:
     """A plan whose symbol or expiry is missing on some days sits those out. Missing on all, it is bad input."""
-    missing: dict[str, bus.Refusal] | None = None
+    missing: dict[str, Refusal] | None = None
     held = []
-    for session in sessions:
+    for bus in buses:
         if missing != {}:
-            today = {
-                one.plan: one for one in session.bus.events if type(one) is bus.Refusal and one.code in _NOT_ON_TAPE
-            }
+            today = {one.plan: one for one in bus.events if type(one) is Refusal and one.code in NOT_ON_TAPE}
             missing = today if missing is None else {name: one for name, one in missing.items() if name in today}
-        if missing:
-            held.append(_without_market(session))
-        else:
+        held.append(bus)
+        if not missing:
             yield from held
             held.clear()
-            yield session
     if missing:
         places = {plan.name: plan.at for plan in document.all(syntax.Plan)}
         first, *others = (_bad_input(one, places.get(name, syntax.Place())) for name, one in missing.items())
@@ -107,14 +90,7 @@ def _on_the_tape(document: syntax.Document, sessions: Iterator[Session]) -> Iter
         raise first
 
 
-def _without_market(session: Session) -> Session:
-    """Its record alone, so that a day which is held back does not keep its rows in memory."""
-    record = Session(session.settings)
-    record.bus.events += session.bus.events
-    return record
-
-
-def _bad_input(refusal: bus.Refusal, at: syntax.Place) -> BadInput:
+def _bad_input(refusal: Refusal, at: syntax.Place) -> BadInput:
     return BadInput(
         refusal.code, f"{refusal.plan} is {refusal.reason}", refusal.fix, file=at.file, line=at.line, column=at.column
     )

@@ -101,7 +101,7 @@ def _difference(store: Store, run: archive.StoredRun, tapes: Tapes) -> str | Non
         if tapes.day(run, closed.date).digest != closed.tape:
             return f"the tape's rows for {closed.date} are not those that were run"
     session = Session(began.settings, began.config_id)
-    actions = read_actions(run.origin.actions) if run.origin.actions else ()
+    actions = read_actions(run.origin.actions)
     reenact(events, session, (tapes.day(run, date) for date in run.dates), actions)
     if session.bus.to_bytes() == store.blob(run.run_id):
         return None

@@ -102,7 +102,7 @@ class Sweep:
             for fill in dict.fromkeys(sweeping.fills or [options.fill])
         ]
         self._workers = self._choose_workers()
-        self._actions = read_actions(options.actions) if options.actions is not None else ()
+        self._actions = read_actions(options.actions)
         self._origin, self._carry = origin_of(tape, tape_options, options.actions_path), options.carry
         opened = open_tape(tape, tape_options)
         self._days = TapeDays(opened, days_in(sweeping.over, opened.dates))

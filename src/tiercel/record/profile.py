@@ -114,6 +114,11 @@ class Profile(Struct, frozen=True, kw_only=True):
         return {"cache_policy": DEFAULT_CACHE_POLICY} | fields
 
 
+def tape_hash(days: Sequence[str]) -> str:
+    """Of a tape, from the hash of each of its days."""
+    return days[0] if len(days) == 1 else identity(list(days))
+
+
 def cell_key(judge: Judge, cell_config_id: str) -> str:
     return identity({"tape": judge.tape_hash, "fill": judge.fill, "cell_config_id": cell_config_id})
 

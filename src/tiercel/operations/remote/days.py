@@ -67,7 +67,7 @@ class TapeDays:
         return self._openings.exposure(day_id)
 
     def certification(self, seat: Seat, run_id: str) -> Certification | None:
-        judge = seat.visit(lambda shift: judge_of(shift.session))
+        judge = seat.visit(lambda shift: judge_of(shift.session.bus))
         return certify(replace(seat.profile, judge=judge), run_id, self._registry)
 
     def _conditions(self) -> dict[str, str]:

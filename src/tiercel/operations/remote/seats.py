@@ -92,7 +92,7 @@ class ReplaySeat(Seat):
             for note in exposure.notes():
                 session.note("exposed", note)
             session.close()
-        return conclude([(session, self.profile)], self._origin)
+        return conclude([(session.bus, self.profile)], self._origin)
 
     def _catch_up(self) -> None:
         now = time.monotonic_ns()
