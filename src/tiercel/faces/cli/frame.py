@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from tiercel.base.errors import BadInput
+from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.language import source
 from tiercel.faces.cli.output import AsJson, emit, note
 from tiercel.faces.cli.run_options import RunFlags
-from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.operations import frame as operation
 
 DisplayFlags = Annotated[

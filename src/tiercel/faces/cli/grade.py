@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from tiercel.faces.cli.agent import AgentFlags
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.language import File, source
 from tiercel.faces.cli.output import AsJson, emit, note, progress, table
 from tiercel.faces.cli.report import ReportOption, also_report
 from tiercel.faces.cli.run_options import AuthorOption, RunFlags
-from tiercel.faces.cli.tape_options import TapeFlags, TapePaths, expand
+from tiercel.faces.cli.tape_options import TapeFlags, TapePaths
 from tiercel.grading.judge import GradeJudge
 from tiercel.grading.results import Comparison, Grade, Grades, Summary, Versus
 from tiercel.operations import grade as operation

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from tiercel.base.errors import BadInput
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import note
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.server_options import Listening, ListeningFlags, OfferFlags
-from tiercel.faces.cli.tape_options import TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.faces.listener import listen
 from tiercel.faces.mcp.server import PATH, serve_stdio, streamable_app
 from tiercel.operations.remote.terms import Terms

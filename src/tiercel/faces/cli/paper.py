@@ -10,10 +10,11 @@ from tiercel.agent.options import AgentOptions
 from tiercel.faces.cli import paper_view
 from tiercel.faces.cli.agent import AgentFlags
 from tiercel.faces.cli.blotter import show_result
+from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.language import source
 from tiercel.faces.cli.output import AsJson, emit, note
 from tiercel.faces.cli.run_options import AuthorOption, GivenOptions, RunFlags
-from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.operations import paper as operation
 from tiercel.operations.paper_authors import Client
 from tiercel.operations.paper_day import PaperDay, PaperResult

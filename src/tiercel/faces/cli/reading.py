@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tiercel.faces.cli import reading_tables as tables
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import AsJson, emit, progress
 from tiercel.faces.cli.reading_options import (
     AnswersFile,
@@ -18,7 +19,7 @@ from tiercel.faces.cli.reading_options import (
     Tapes,
 )
 from tiercel.faces.cli.reading_training import export, shuffle, train
-from tiercel.faces.cli.tape_options import TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.models.model import open_model
 from tiercel.operations import reading as operation
 from tiercel.operations import reading_board, reading_gate

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tiercel.agent.options import AgentOptions
-from tiercel.faces.cli.tape_options import Flags
+from tiercel.faces.cli.flags import Flags
 from tiercel.reading.regime import Half
 from tiercel.reading.trainer import Schedule
 

@@ -7,6 +7,7 @@ import typer
 
 from tiercel.base.errors import BadInput
 from tiercel.faces.cli import reading_tables as tables
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import AsJson, emit, progress
 from tiercel.faces.cli.reading_options import (
     Folder,
@@ -16,7 +17,7 @@ from tiercel.faces.cli.reading_options import (
     Tapes,
     Weights,
 )
-from tiercel.faces.cli.tape_options import TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.operations import reading_training
 from tiercel.operations.reading import FrameSource
 

@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from tiercel.faces.cli.blotter import show_result
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.language import File, source
 from tiercel.faces.cli.output import AsJson, emit
 from tiercel.faces.cli.report import ReportOption, also_report
 from tiercel.faces.cli.run_options import AuthorOption, RunFlags
-from tiercel.faces.cli.tape_options import TapeFlags, TapePaths, expand
+from tiercel.faces.cli.tape_options import TapeFlags, TapePaths
 from tiercel.operations.run import replay
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 from msgspec import Struct, structs
 
-from tiercel.faces.cli.tape_options import Flags
+from tiercel.faces.cli.flags import Flags
 from tiercel.operations.run_options import RunOptions
 
 

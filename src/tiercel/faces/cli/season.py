@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from tiercel.faces.cli.agent import AgentFlags, ModelOption
+from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.grade import show_comparison
 from tiercel.faces.cli.output import AsJson, emit, progress, table
 from tiercel.faces.cli.run_options import RunFlags
-from tiercel.faces.cli.tape_options import Flags, TapeFlags, TapePaths, expand
+from tiercel.faces.cli.tape_options import TapeFlags, TapePaths
 from tiercel.grading.board import Board
 from tiercel.operations import season as operation
 

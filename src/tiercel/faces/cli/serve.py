@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import AsJson, emit
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.server_options import ListeningFlags, OfferFlags
-from tiercel.faces.cli.tape_options import TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.faces.http.api import api
 from tiercel.faces.listener import listen
 from tiercel.operations.remote.terms import Terms

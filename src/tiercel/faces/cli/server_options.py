@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from msgspec import Struct
 
-from tiercel.faces.cli.tape_options import Flags
+from tiercel.faces.cli.flags import Flags
 from tiercel.faces.guard import Address
 from tiercel.operations.remote.terms import Offer
 

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 from msgspec import structs
 
+from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.output import AsJson, emit, table
-from tiercel.faces.cli.tape_options import Flags, TapeFlags, expand
+from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.market.fetch_options import FetchOptions
 from tiercel.market.synth import SynthOptions
 from tiercel.market.tape.findings import Problem
