@@ -182,6 +182,7 @@ def test_doubtful_text_is_refused_at_its_line(text, code):
         ("\n".join(" " * depth + "POD a" for depth in range(60)), "too-deep"),
         (HEAD + "TP " + "9" * 5000, "number-too-large"),
         (HEAD + "TP 0.0000000001", "number-too-large"),
+        (HEAD + "TP +0.00000001c", "number-too-large"),
         (HEAD + "REPEAT after 367d", "number-too-large"),
         (HEAD + "ARM " + "a" * 201, "bad-name"),
     ],
@@ -197,6 +198,13 @@ def test_every_faulty_line_is_reported_with_its_fix():
     assert "`above`" in error.hint
     assert "`@`" in error.others[0].message
     assert "`STOP`" in error.others[1].hint
+
+
+def test_a_repeated_line_has_its_own_place_each_time():
+    line = "  WHEN spot > 1,000\n"
+    error = refusal(HEAD + line + HEAD + line)
+    assert [(each.line, each.column) for each in (error, *error.others)] == [(2, 15), (4, 15)]
+    assert [stop.target.at.line for stop in find(parse(TEXT + TEXT), s.Stop)] == [5, 10]
 
 
 def test_any_text_can_be_a_name():

@@ -12,11 +12,17 @@ from tiercel.lang.check_tickets import pricing_faults, ticket_faults
 from tiercel.lang.check_triggers import is_private
 from tiercel.lang.faults import fault
 from tiercel.lang.syntax import Unit
-from tiercel.lang.tree import find
+from tiercel.lang.tree import clauses, find
 
 Risk = Literal["worst", "stop"]
 
-_ONCE = {s.Using: "USING", s.When: "WHEN", s.Stop: "STOP", s.Repeat: "REPEAT", s.Ladder: "ladder"}
+_ONCE: dict[type[s.Line], str] = {
+    s.Using: "USING",
+    s.When: "WHEN",
+    s.Stop: "STOP",
+    s.Repeat: "REPEAT",
+    s.Ladder: "ladder",
+}
 
 
 def positive(amount: Decimal | int | None, at: s.Place, what: str) -> Iterator[BadInput]:
@@ -28,12 +34,12 @@ def plan_faults(plan: s.Plan, risk: Risk) -> Iterator[BadInput]:
     yield from positive(plan.budget, plan.at, "a plan's budget")
     yield from positive(plan.ttl.time, plan.ttl.at, "ttl")
     for kind, word in _ONCE.items():
-        for extra in [clause for clause in plan.clauses if isinstance(clause, kind)][1:]:
+        for extra in clauses(plan, kind)[1:]:
             hint = "Join the conditions with AND or OR." if kind is s.When else "Keep one, or write two plans."
             yield fault(extra.at, "duplicate", f"a plan has at most one {word}", hint)
-    if not any(isinstance(clause, s.Entry) for clause in plan.clauses):
+    if not clauses(plan, s.Entry):
         yield fault(plan.at, "no-entry", f"plan `{plan.name}` has no DO", "Add one, such as `DO buy 10 shares @ ask`.")
-    tickets = list(find(plan, s.Ticket))
+    tickets = [clause.ticket for clause in plan.clauses if isinstance(clause, s.Entry | s.Reload)]
     options = any(isinstance(ticket.what, s.Option) for ticket in tickets)
     for clause in plan.clauses:
         yield from _clause_faults(clause, options)
@@ -71,11 +77,11 @@ def _clause_faults(clause: s.Clause, options: bool) -> Iterator[BadInput]:
 
 
 def _long_faults(plan: s.Plan) -> Iterator[BadInput]:
-    for profit in find(plan, s.TakeProfit):
+    for profit in clauses(plan, s.TakeProfit):
         if profit.target.by == "multiple" and 0 < profit.target.value <= 1:
             message = "a multiple of 1x or less is no profit on a long position"
             yield fault(profit.target.at, "bad-target", message, "Write 1.5x, or +50%, for half as much again.")
-    for stop in find(plan, s.Stop):
+    for stop in clauses(plan, s.Stop):
         if stop.target.by == "percent" and stop.target.value >= 100:
             message = "a long position can never reach a stop 100% or more below it"
             yield fault(stop.target.at, "bad-target", message, "Write a smaller percent, such as -1%.")
@@ -85,7 +91,7 @@ def _outright_faults(plan: s.Plan, tickets: list[s.Ticket], risk: Risk) -> Itera
     if opposed := [ticket for ticket in tickets if ticket.side != tickets[0].side]:
         hint = "Tickets only open. Close with TP, STOP or EXIT, or write two plans."
         yield fault(opposed[0].at, "mixed-sides", "this plan both buys and sells the same instrument", hint)
-    elif tickets and tickets[0].side == "sell" and not (risk == "stop" and any(find(plan, s.Stop))):
+    elif tickets and tickets[0].side == "sell" and not (risk == "stop" and clauses(plan, s.Stop)):
         hint = (
             "Add a STOP, such as `STOP -1%`."
             if risk == "stop"
@@ -99,16 +105,16 @@ def _option_faults(plan: s.Plan, tickets: list[s.Ticket]) -> Iterator[BadInput]:
         message = "one plan cannot hold both shares and options, nor can shares cover a call"
         yield fault(outright[0].at, "mixed-instruments", message, "Write a plan for each.")
         return
-    for stop in find(plan, s.Stop):
+    for stop in clauses(plan, s.Stop):
         hint = "Watch the underlying instead, as in `EXIT spot < VWAP held 2m`."
         yield fault(stop.at, "stop-on-option", "STOP is for shares only, since option quotes are too noisy", hint)
-    for clause in find(plan, s.Exit):
+    for clause in clauses(plan, s.Exit):
         for series in find(clause.trigger, s.Series):
             if is_private(series) and series.name not in ("position", "fills.avg_px"):
                 message = f"an option's `{series.name}` is too noisy to exit on"
                 yield fault(series.at, "exit-on-option-quote", message, "Watch the underlying: `EXIT spot < VWAP`.")
     # A reload may never fire, so the entry has to be covered without it.
-    entries = [clause.ticket for clause in plan.clauses if isinstance(clause, s.Entry)]
+    entries = [entry.ticket for entry in clauses(plan, s.Entry)]
     if error := _uncovered(entries) or _uncovered(tickets):
         yield error
 

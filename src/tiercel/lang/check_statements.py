@@ -9,7 +9,7 @@ from tiercel.lang.check_plans import positive
 from tiercel.lang.faults import fault, suggest, unknown
 from tiercel.lang.literals import digits
 from tiercel.lang.scope import Name, Scope
-from tiercel.lang.tree import find
+from tiercel.lang.tree import clauses
 from tiercel.lang.units import check_arguments
 from tiercel.lang.vocabulary import COUNTERFACTUALS, DEFAULT_VIEW, DIMENSIONS, FILL_MODELS, PANES
 
@@ -59,7 +59,7 @@ def membership_faults(plan: s.Plan, scope: Scope) -> Iterator[BadInput]:
     book = scope.named.get(Name("book", plan.book or ""))
     if isinstance(book, s.Book):
         yield from _over_budget(plan, book.budget)
-        using = next(find(plan, s.Using), scope.using)
+        using = next(iter(clauses(plan, s.Using)), scope.using)
         if using and using.exec not in book.coverage:
             message = f"plan `{plan.name}` trades {using.exec}, which book `{book.name}` does not cover"
             yield fault(plan.at, "outside-coverage", message, f"Trade one of {', '.join(book.coverage)}, or cover it.")

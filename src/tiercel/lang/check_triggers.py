@@ -13,7 +13,7 @@ from tiercel.lang.vocabulary import origin_of
 
 def trigger_faults(root: s.Node, series: Mapping[str, Unit]) -> Iterator[BadInput]:
     """The faults of every trigger at or under `root`."""
-    for node in find(root, s.Node):
+    for node in find(root, s.Compare, s.Crosses, s.Held, s.Within):
         if isinstance(node, s.Compare | s.Crosses):
             try:
                 _check_comparison(node, series)
@@ -76,6 +76,6 @@ def _check_percentile(left: s.Value, percentile: s.Percentile, series: Mapping[s
 
 
 def _mentions_clock(root: s.Node) -> bool:
-    return any(n.name == "time" for n in find(root, s.Series)) or any(
-        n.unit is Unit.CLOCK for n in find(root, s.Number)
+    return any(series.name == "time" for series in find(root, s.Series)) or any(
+        number.unit is Unit.CLOCK for number in find(root, s.Number)
     )

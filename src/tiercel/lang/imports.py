@@ -13,7 +13,7 @@ from tiercel.lang import syntax as s
 from tiercel.lang.faults import fault, suggest
 from tiercel.lang.parser import parse
 from tiercel.lang.scope import Name, definitions, references
-from tiercel.lang.tree import find, rewrite, without_comments
+from tiercel.lang.tree import clauses, rewrite, without_comments
 from tiercel.lang.vocabulary import ARMORY, origin_of
 
 # Given a name, the document that holds it, or None.
@@ -91,7 +91,7 @@ class _Library:
 
     def _standing_alone(self, statement: s.Statement) -> s.Statement:
         using = self._using
-        if using and isinstance(statement, s.Plan) and not any(find(statement, s.Using)):
+        if using and isinstance(statement, s.Plan) and not clauses(statement, s.Using):
             return replace(statement, clauses=(without_comments(using), *statement.clauses))
         if using and isinstance(statement, s.Regime | s.Wake):
             return rewrite(statement, lambda node: _qualified(node, using))

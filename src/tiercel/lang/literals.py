@@ -51,9 +51,9 @@ class Numeral(NamedTuple):
             raise fault(self.at, "bad-number", f"`{self.text}` is not a number with a known unit", hint)
         unit, size = _SUFFIXES[suffix]
         value = Decimal(digits(EXACT.multiply(self._decimal(figures), -size if self.sign == "-" else size)))
-        if unit is not Unit.DURATION:
-            return Number(self._decimal(digits(value.copy_abs())).copy_sign(value), unit, at=self.at)
-        if value.copy_abs() > limits.DURATION or value != int(value):
+        if suffix == "c":
+            self._decimal(digits(value.copy_abs()))  # in dollars it has two more decimals
+        if unit is Unit.DURATION and (value.copy_abs() > limits.DURATION or value != int(value)):
             hint = f"Give whole nanoseconds, up to {limits.DURATION // DAY}d."
             raise fault(self.at, "number-too-large", f"the duration `{self.text}` is out of range", hint)
         return Number(value, unit, at=self.at)

@@ -1,5 +1,8 @@
 """Kestrel text as objects."""
 
+from collections.abc import Callable
+from functools import cache
+
 from lark import Token, Tree, UnexpectedInput
 from msgspec.structs import replace
 
@@ -18,24 +21,26 @@ def parse(text: str, file: str | None = None) -> Document:
     lines, closing_comments = split(text, file)
     faults = Faults()
     found: list[Indented] = []
+    # Many plans are mostly variations of one, and a tree does not depend on where its line stands.
+    tree_of = cache(_tree)
     for line in lines:
         with faults.caught():
-            found += _read(line, file)
+            found += _read(line, file, tree_of)
     faults.raise_any()
     return Document(gather(found), tuple(closing_comments), at=Place(1, 1, file))
 
 
-def _read(line: LogicalLine, file: str | None) -> list[Indented]:
+def _read(line: LogicalLine, file: str | None, tree_of: Callable[[str], Tree[Token] | None]) -> list[Indented]:
     start = Place(line.number, 1, file)
     text = line.text
     if len(text) > limits.STATEMENT_SIZE:
         message = f"this statement is over the limit of {limits.STATEMENT_SIZE:,} characters"
         raise fault(start, "too-large", message, "Put each clause on its own line, or split the statement.")
     try:
-        tree = grammar().parse(text)
+        tree = tree_of(text)
     except UnexpectedInput as error:
         raise explain(error, line, file) from None
-    if _too_deep(tree):
+    if tree is None:
         raise fault(start, "too-deep", f"this nests more than {limits.NESTING} deep", "Write a simpler expression.")
     parts: list[Line] = Statements(file, line.number).build(tree)
     parts[0] = replace(parts[0], comments=tuple(line.comments))
@@ -43,13 +48,15 @@ def _read(line: LogicalLine, file: str | None) -> list[Indented]:
     return [Indented(part, _indent(line, part.at)) for part in parts]
 
 
-def _too_deep(tree: Tree[Token]) -> bool:
+def _tree(text: str) -> Tree[Token] | None:
+    """None when it nests too deep to be built."""
+    tree = grammar().parse(text)
     level = [tree]
     for _ in range(limits.NESTING):
         level = [part for branch in level for part in branch.children if isinstance(part, Tree)]
         if not level:
-            return False
-    return True
+            return tree
+    return None
 
 
 def _indent(line: LogicalLine, at: Place) -> int:

@@ -25,7 +25,7 @@ def definitions(statement: s.Statement) -> Iterator[tuple[Name, Named | s.Regime
 
 
 def references(statement: s.Statement) -> Iterator[tuple[Name, s.Place]]:
-    for node in find(statement, s.Node):
+    for node in find(statement, s.Line, s.Fired):
         match node:
             case s.Plan():
                 yield from ((Name("regime", axis), node.at) for axis, _ in node.regime)

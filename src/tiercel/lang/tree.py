@@ -5,22 +5,28 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple, replace
 
-from tiercel.lang.syntax import Document, Line, Node
+from tiercel.lang.syntax import Document, Line, Node, Plan, Pod
 
 _N = TypeVar("_N", bound=Node)
 
 
-def find(root: Node, kind: type[_N]) -> Iterator[_N]:
-    """Every node of that kind at or under `root`, each before its own parts."""
-    pending: list[object] = [root]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, kind):
-            yield item
-        if isinstance(item, Node):
-            pending.extend(reversed(astuple(item)))
-        elif isinstance(item, tuple):
-            pending.extend(reversed(item))
+def find(root: Node, *kinds: type[_N]) -> Iterator[_N]:
+    """Every node of those kinds at or under `root`, each before its own parts."""
+    return (node for node in _nodes((root,), []) if isinstance(node, kinds))
+
+
+def clauses(plan: Plan, *kinds: type[_N]) -> list[_N]:
+    return [clause for clause in plan.clauses if isinstance(clause, kinds)]
+
+
+def _nodes(parts: tuple[Any, ...], found: list[Node]) -> list[Node]:
+    for part in parts:
+        if type(part) is tuple:
+            _nodes(part, found)
+        elif isinstance(part, Node):
+            found.append(part)
+            _nodes(astuple(part), found)
+    return found
 
 
 def rewrite(root: _N, change: Callable[[Node], Node]) -> _N:
@@ -38,9 +44,13 @@ def rewrite(root: _N, change: Callable[[Node], Node]) -> _N:
 
 
 def without_comments(root: _N) -> _N:
-    def bare(node: Node) -> Node:
-        if isinstance(node, Line):
-            return replace(node, comments=(), remark=None)
-        return replace(node, closing_comments=()) if isinstance(node, Document) else node
-
-    return rewrite(root, bare)
+    match root:
+        case Document(statements=statements):
+            return replace(root, statements=tuple(map(without_comments, statements)), closing_comments=())
+        case Plan(clauses=lines):
+            return replace(root, clauses=tuple(map(without_comments, lines)), comments=(), remark=None)
+        case Pod(members=members):
+            return replace(root, members=tuple(map(without_comments, members)), comments=(), remark=None)
+        case Line():
+            return replace(root, comments=(), remark=None)
+    return root

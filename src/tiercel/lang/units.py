@@ -25,6 +25,8 @@ _EXAMPLES = {
     Unit.R: "0.5R",
 }
 _SUFFIXES = {Unit.PERCENT: "%", Unit.R: "R", Unit.DURATION: "m"}
+# Each form of a plain number, from the firmest to the most pliable.
+_STANDS_FOR = {None: set(), "ratio": {Unit.PERCENT}, "bare": {Unit.PRICE, Unit.COUNT}, "zero": set(Unit) - {Unit.CLOCK}}
 
 
 class _Measure(NamedTuple):
@@ -34,13 +36,7 @@ class _Measure(NamedTuple):
     form: Literal["zero", "bare", "ratio"] | None = None
 
     def stands_for(self, unit: Unit) -> bool:
-        others = {
-            "zero": set(Unit) - {Unit.CLOCK},
-            "bare": {Unit.PRICE, Unit.COUNT},
-            "ratio": {Unit.PERCENT},
-            None: set(),
-        }
-        return unit is self.unit or unit in others[self.form]
+        return unit is self.unit or unit in _STANDS_FOR[self.form]
 
 
 _BARE, _RATIO = _Measure(Unit.NUMBER, "bare"), _Measure(Unit.NUMBER, "ratio")
@@ -144,8 +140,7 @@ def _common(values: Sequence[Value], series: Mapping[str, Unit]) -> _Measure:
 
 def _shared(left: _Measure, right: _Measure) -> _Measure | None:
     """The measure of the two together: that of the less pliable one, if the other can stand for it."""
-    pliancy = (None, "ratio", "bare", "zero")
-    firm, pliant = sorted((left, right), key=lambda measure: pliancy.index(measure.form))
+    firm, pliant = sorted((left, right), key=lambda measure: list(_STANDS_FOR).index(measure.form))
     return firm if pliant.stands_for(firm.unit) else None
 
 
