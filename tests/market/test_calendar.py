@@ -1,4 +1,5 @@
 from datetime import date
+from importlib.metadata import version
 
 import pytest
 
@@ -72,3 +73,9 @@ def test_a_damaged_cache_is_worked_out_again(home, damage):
 def test_an_unwritable_home_does_no_harm(home):
     home.write_text("a file, not a folder")
     assert iso(afresh()[0].open) == "2024-03-05T14:30:00Z"
+
+
+def test_the_cache_belongs_to_one_version_of_the_library(home):
+    afresh()
+    (path,) = home.rglob("XNYS*.json")
+    assert path.parent.name == version("exchange-calendars")

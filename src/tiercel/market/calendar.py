@@ -1,16 +1,20 @@
 """Trading days and their hours."""
 
+import fnmatch
+import os
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from tiercel.base.canonical import canonical_bytes, identity
+from tiercel.base.canonical import canonical_bytes, digest
 from tiercel.base.clock import DAY, HOUR, wall_time
 from tiercel.base.errors import BadInput, TiercelError
 from tiercel.base.files import home, write_whole
@@ -108,22 +112,33 @@ def _rollover(day: date) -> int:
 class _Stored(msgspec.Struct):
     version: int
     digest: str
-    sessions: list[Session]
+    sessions: msgspec.Raw
 
 
 def _cached(name: str, first: date, last: date) -> list[Session]:
     """The file is only a cache: whatever is wrong with it, the answer is worked out again."""
-    from importlib.metadata import version
-
-    path = home() / "cache" / "calendars" / version("exchange-calendars") / f"{name}-{first}-{last}.json"
+    path = home() / "cache" / "calendars" / _library_version() / f"{name}-{first}-{last}.json"
     with suppress(OSError, ValueError, msgspec.DecodeError):
         stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
-        if stored.version == _CACHE_VERSION and stored.digest == identity(stored.sessions):
-            return stored.sessions
+        if stored.version == _CACHE_VERSION and stored.digest == digest(bytes(stored.sessions)):
+            return msgspec.json.decode(stored.sessions, type=list[Session])
     sessions = _computed(name, first, last)
+    text = canonical_bytes(sessions)
     with suppress(TiercelError):
-        write_whole(path, canonical_bytes(_Stored(_CACHE_VERSION, identity(sessions), sessions)))
+        write_whole(path, canonical_bytes(_Stored(_CACHE_VERSION, digest(text), msgspec.Raw(text))))
     return sessions
+
+
+def _library_version() -> str:
+    """From the name of its installation record, since `importlib.metadata` takes longer than a small tape does."""
+    if (spec := find_spec("exchange_calendars")) and spec.origin:
+        with suppress(OSError):
+            records = fnmatch.filter(os.listdir(Path(spec.origin).parents[1]), "exchange_calendars-*.dist-info")
+            if len(records) == 1:
+                return records[0].removeprefix("exchange_calendars-").removesuffix(".dist-info")
+    from importlib.metadata import version
+
+    return version("exchange-calendars")
 
 
 def _computed(name: str, first: date, last: date) -> list[Session]:

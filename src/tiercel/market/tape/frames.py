@@ -12,7 +12,7 @@ from tiercel.base.errors import BadInput
 from tiercel.market.tape.columns import is_header
 from tiercel.market.tape.findings import Findings, broken, not_a_tape, quoted
 from tiercel.market.tape.grid import TOP_ROWS
-from tiercel.market.tape.table import Table, table_of_frame
+from tiercel.market.tape.table import Table, numbered, table_of_frame
 
 VERSION = 1
 VERSION_KEY, CALENDAR_KEY = "tiercel.tape.version", "tiercel.tape.calendar"
@@ -65,10 +65,10 @@ def table_of_parquet(file: Path | io.BytesIO) -> Table:
     if (version := metadata.get(VERSION_KEY, "1")) not in map(str, range(1, VERSION + 1)):
         message = f"the tape is in format {quoted(version)}, and this Tiercel reads up to {VERSION}"
         raise BadInput("newer-format", message, "Upgrade Tiercel.")
-    if frame.select(pl.len()).collect().item() > MOST_ROWS:
+    if (count := frame.select(pl.len()).collect().item()) > MOST_ROWS:
         hint = "Split it into a folder with a file for each day, which may be of any size."
         raise BadInput("too-large", f"the file is over the limit of {MOST_ROWS:,} rows", hint)
-    return structs.replace(table_of_frame(frame), calendar=metadata.get(CALENDAR_KEY))
+    return structs.replace(table_of_frame(frame, numbered(count)), calendar=metadata.get(CALENDAR_KEY))
 
 
 def check_sheets(files: dict[str, bytes]) -> None:

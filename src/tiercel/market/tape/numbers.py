@@ -1,9 +1,11 @@
 """Prices and sizes out of cells, with either decimal mark and without the noise of floats."""
 
 from contextlib import suppress
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tiercel.base.errors import BadInput
 from tiercel.base.fixed import PLACES, SCALE
@@ -41,6 +43,10 @@ class Numbers:
 
     def sizes(self, cells: pl.Series) -> Floats:
         """NO_SIZE for a blank."""
+        if cells.dtype.is_integer() and len(cells) and not cells.has_nulls():
+            least, most = cast(int, cells.min()), cast(int, cells.max())
+            if least >= 0 and most <= _LARGEST_SIZE:
+                return np.broadcast_to(float(least), len(cells)) if least == most else as_array(cells, np.float64)
         values = self._floats(cells)
         if all(_are_counts(values[first : first + _PIECE]) for first in range(0, len(values), _PIECE)):
             return values
@@ -63,6 +69,11 @@ class Numbers:
         bad = values.is_null() & ~text.str.strip_chars().str.to_lowercase().is_in(_BLANKS).fill_null(True)
         self._findings.flag("bad-number", bad.to_numpy(), self._lines, lambda i: _about(text, i, "a number"))
         return values.to_numpy()
+
+
+def as_array(cells: pl.Series, dtype: type) -> NDArray[Any]:
+    """With one copy. Polars reads a file in chunks, and would copy once to cast them and again to join them."""
+    return np.concatenate([chunk.to_numpy() for chunk in cells.get_chunks()], dtype=dtype)
 
 
 def as_text(cells: pl.Series) -> pl.Series:

@@ -39,10 +39,15 @@ class Table(Struct, frozen=True):
         return first if cells.filter((cell != first) | cell.is_null()).head(1).collect().is_empty() else None
 
 
+def numbered(count: int) -> Lines:
+    """Where a file has no lines, a row's number stands in for its line."""
+    return np.arange(1, count + 1, dtype=np.int32)
+
+
 def table_of_frame(frame: pl.LazyFrame, lines: Lines | None = None) -> Table:
     names = frame.collect_schema().names()
     if lines is None:
-        lines = np.arange(1, frame.select(pl.len()).collect().item() + 1, dtype=np.int32)
+        lines = numbered(frame.select(pl.len()).collect().item())
     frame = frame.rename({name: str(i) for i, name in enumerate(names)})
     return _by_ticker(Table(names, frame, lines, layout_of_header(names)), [])
 

@@ -1,5 +1,6 @@
 """The general reader: any table of quotes, trades, bars or option chains, or a mixture of them."""
 
+from functools import reduce
 from pathlib import PurePath
 from typing import Any
 
@@ -143,4 +144,4 @@ def _prices(columns: Columns) -> list[Ints]:
 
 
 def _any(masks: list[Mask]) -> Mask:
-    return np.asarray(np.logical_or.reduce(masks))
+    return reduce(np.logical_or, masks)

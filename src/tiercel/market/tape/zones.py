@@ -34,6 +34,8 @@ def parse_zone(text: str) -> tuple[str, int]:
     if found and not name.startswith("Etc/"):
         name, shift = found[1], int(found[2] + "1") * (int(found[3]) * HOUR + int(found[4] or 0) * MINUTE)
     name = _NICKNAMES.get(name.upper(), name)
+    if name == "UTC":
+        return name, shift
     try:
         ZoneInfo(name)
         pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(name)
