@@ -1,5 +1,6 @@
 """The `tiercel` command. A command's module is imported only when it is run, so that start-up stays quick."""
 
+import errno
 import io
 import os
 import sys
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from tiercel.base.errors import BadInput, TiercelError
+from tiercel.base.errors import BadInput, TiercelError, Unavailable
 from tiercel.base.version import __version__
 from tiercel.faces.cli.output import complain
 
@@ -28,7 +29,7 @@ COMMANDS = {
     "sweep": ("sweep", "Run many days, seeds, fill models and configurations."),
     "profile": ("profile", "Check an author's profile."),
     "runs": ("runs", "List, show, compare, verify or export stored runs."),
-    "report": ("report", "Write a run's HTML report."),
+    "report": ("report", "Write the HTML report of a run or a grade."),
     "lineage": ("lineage", "Show families of plans."),
     "armory": ("armory", "Propose and list plans that have earned their place."),
     "season": ("season", "Create a season, freeze entries and play them."),
@@ -40,18 +41,18 @@ COMMANDS = {
     "ledger": ("trust", "Show the record and licences of each class of work."),
     "ratify": ("trust", "List or ratify proposals. For the owner only."),
     "paper": ("paper", "Trade on a live feed with paper money."),
-    "mcp": ("mcp", "Serve MCP."),
+    "mcp": ("mcp", "Let an MCP client trade days, or replay and grade plans."),
     "serve": ("serve", "Serve the HTTP API and the pages of stored runs."),
 }
+_HELP = {"help_option_names": ["--help", "-h"]}
 
 
 class LazyGroup(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+    """Holds a stub of each command, for the help and for suggestions, and loads the real one when it is called."""
 
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        """A stub with the line for the help."""
-        return TyperCommand(cmd_name, help=COMMANDS[cmd_name][1]) if cmd_name in COMMANDS else None
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = {name: TyperCommand(name, short_help=line) for name, (_, line) in COMMANDS.items()}
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
@@ -64,7 +65,7 @@ class LazyGroup(TyperGroup):
         return name, typer.main.get_command(holder), rest
 
 
-app = typer.Typer(cls=LazyGroup, add_completion=False, rich_markup_mode=None)
+app = typer.Typer(cls=LazyGroup, add_completion=False, rich_markup_mode=None, context_settings=_HELP)
 
 
 @app.callback(invoke_without_command=True)
@@ -80,14 +81,9 @@ def invoke(args: list[str]) -> int:
     """Run one command and return its exit code. No error leaves here as a traceback."""
     try:
         code = app(args, prog_name="tiercel", standalone_mode=False)
-        sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`; keep the flush at exit from complaining too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         if os.environ.get("TIERCEL_DEBUG"):
             raise
@@ -102,6 +98,8 @@ def _typed(error: Exception) -> TiercelError:
     if hasattr(error, "format_message"):
         command = getattr(getattr(error, "ctx", None), "command_path", "tiercel")
         return BadInput("usage", error.format_message(), f"See `{command} --help`.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable("unwritable-file", "there is no space for the output", "Free some, or send it elsewhere.")
     return TiercelError(
         "bug",
         f"{type(error).__name__}: {error}",
@@ -115,4 +113,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(invoke(sys.argv[1:]))
+    code = invoke(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # A closed pipe or a full disk, which `emit` has met already. The flush at exit would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)

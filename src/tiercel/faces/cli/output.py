@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from typing import Annotated, TypeVar
 
@@ -18,10 +18,13 @@ _T = TypeVar("_T")
 
 
 def emit(result: _T, as_json: bool, show: Callable[[_T], None]) -> None:
-    if as_json:
-        print(msgspec.json.encode(plain(result)).decode())
-    else:
-        show(result)
+    """If the reader has gone, as with `| head`, the command still does the rest of its work and keeps its exit code."""
+    with suppress(BrokenPipeError):
+        if as_json:
+            print(msgspec.json.encode(plain(result)).decode())
+        else:
+            show(result)
+        sys.stdout.flush()
 
 
 def complain(error: TiercelError, as_json: bool) -> None:
@@ -50,7 +53,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str |
         grid.add_row(
             *(Text("" if cell is None else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)) for cell in row)
         )
-    Console(width=None if sys.stdout.isatty() else 200).print(grid)
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    with console.capture() as drawn:  # Left to print, rich would exit on a closed pipe.
+        console.print(grid)
+    print(drawn.get(), end="")
 
 
 @contextmanager
