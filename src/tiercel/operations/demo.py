@@ -1,11 +1,12 @@
 """The whole product on a synthetic tape: percept, plan, fills, grade and report."""
 
-import os
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
 
+from tiercel.base.errors import BadInput
 from tiercel.base.files import replacing, write_whole
 from tiercel.grading.results import Grades
 from tiercel.market.synth import SynthOptions, synthesize
@@ -22,25 +23,30 @@ from tiercel.record.result import RunResult
 MARKET = SynthOptions(seed=1, days=10, chain=True, strikes=5, chain_step="2m")
 AUTHOR = Profile(author="unknown", label="The demo, on a synthetic tape")
 
+_FILES = ("plan.kestrel", "synthetic.parquet", "report.html")
+
 
 class Demo(Struct, frozen=True):
-    """`run` is the tape's last day, and `grades` are over all its days."""
+    """`tape`, `plan` and `report` are paths. `run` is the tape's last day, and `grades` are over all its days."""
 
     synthetic: bool
     tape: str
     plan: str
     report: str
     percept: str
-    text: str
+    plan_text: str
     run: RunResult
     grades: Grades
     reading_delta: str
 
 
-def demo(folder: str | os.PathLike[str], face: str = "sdk") -> Demo:
+def demo(folder: Path | None = None, face: str = "sdk") -> Demo:
     text = Path(__file__).with_suffix(".kestrel").read_text(encoding="utf-8")
-    place = _unspoilt(Path(folder), text)
-    plan, tape, report = place / "plan.kestrel", place / "synthetic.parquet", place / "report.html"
+    folder = folder or next(one for one in _default_folders() if _is_free(one, text))
+    if not _is_free(folder, text):
+        message = f"the demo would overwrite a file of yours: it writes {', '.join(_FILES)}"
+        raise BadInput("would-overwrite", message, "Name another folder, or leave out --out.", file=str(folder))
+    plan, tape, report = (folder / name for name in _FILES)
     write_whole(plan, text.encode())
     market = synthesize(MARKET)
     with replacing(tape) as scratch:
@@ -53,11 +59,13 @@ def demo(folder: str | os.PathLike[str], face: str = "sdk") -> Demo:
     return Demo(True, str(tape), str(plan), str(report), percept, text, run, grades, published_delta().sentence)
 
 
-def _unspoilt(folder: Path, text: str) -> Path:
-    """The folder, or the next numbered one if its plan has been edited."""
-    for number in count(1):
-        place = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
-        plan = place / "plan.kestrel"
-        if plan.read_bytes() == text.encode() if plan.is_file() else not (place / "report.html").exists():
-            return place
-    raise AssertionError
+def _default_folders() -> Iterator[Path]:
+    yield Path("tiercel-demo")
+    yield from (Path(f"tiercel-demo-{number}") for number in count(2))
+
+
+def _is_free(folder: Path, text: str) -> bool:
+    """Whether it holds none of the demo's files, or an earlier demo whose plan has not been edited."""
+    if (plan := folder / _FILES[0]).is_file():
+        return plan.read_bytes() == text.encode()
+    return not any((folder / name).exists() for name in _FILES)

@@ -12,13 +12,13 @@ from tiercel.faces.cli.grade import show_grades
 from tiercel.faces.cli.output import AsJson, emit
 from tiercel.operations import demo as operation
 
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", "-o", metavar="FOLDER", help="For the tape, plan and report. By default, tiercel-demo."),
+]
 
-def demo(
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="FOLDER", help="For the tape, plan and report.")] = Path(
-        "tiercel-demo"
-    ),
-    as_json: AsJson = False,
-) -> None:
+
+def demo(out: Out = None, as_json: AsJson = False) -> None:
     """Trade, grade and report a synthetic tape. It needs no key and no network."""
     emit(operation.demo(out, face="cli"), as_json, _show)
 
@@ -28,7 +28,7 @@ def _show(demo: operation.Demo) -> None:
     _heading("1. The percept: the one screen that a model reads")
     print(indent(demo.percept, "    "), f"\n{demo.reading_delta}", sep="\n")
     _heading("2. The plan: bounded, and written ahead of time")
-    print(indent(demo.text.rstrip(), "    "))
+    print(indent(demo.plan_text.rstrip(), "    "))
     _heading("3. The fills: fired at the tick, with no model in the loop")
     show_result(demo.run)
     _heading("4. The grade: every day of the tape, against its counterfactuals")
