@@ -6,7 +6,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from tests.faces.callers import PLANS, SHARE, Caller, over_mcp, serving, toolset
+from tiercel.base.errors import BadInput, Refused, Unavailable
 from tiercel.faces.cli import serve
+from tiercel.operations import language
 
 GRADE = "GRADE plan late OVER all FILL strict-cross-v1 BRACKET BY weekday\n"
 PENS = "Ann has 3 pens. Ann buys 2 pens. How many pens does Ann have?"
@@ -62,6 +64,18 @@ def test_http_offers_what_mcp_does_and_no_more(tape, name):
     other = http.post("/v1/run" if name == "trading" else "/v1/arm")
     assert (other.status_code, other.json()["code"]) == (404, "not-found")
     assert (http.get("/v1/card").status_code, http.get("/v1/card").headers["allow"]) == (405, "POST")
+
+
+@pytest.mark.parametrize(("kind", "status"), [(BadInput, 400), (Refused, 409), (Unavailable, 503)])
+def test_a_narrower_error_has_the_status_of_its_kind(tape, monkeypatch, kind, status):
+    class Narrower(kind):
+        pass
+
+    def fail():
+        raise Narrower("narrower", "it failed", "Mend it.")
+
+    monkeypatch.setattr(language, "card", fail)
+    assert Caller(toolset(tape, toolset="research")).http.post("/v1/card").status_code == status
 
 
 def test_the_pages_list_and_show_runs(tape):

@@ -190,7 +190,8 @@ def test_text_imports_from_the_armory_only(tape, yard, monkeypatch, cli):
 @pytest.mark.parametrize(
     "flags",
     [["--carry"], ["--allow", "."], ["--looks", "0"], ["--open-days", "0"], ["--port", "1"], ["--tape", "none.csv"],
-     ["--toolset", "research", "--allow", "nowhere"], ["--r-usd", "lots"], ["--http", "--port", "70000"]],
+     ["--toolset", "research", "--allow", "nowhere"], ["--r-usd", "lots"], ["--http", "--port", "70000"],
+     ["--toolset", "research", "--blinding", "masked"], ["--toolset", "research", "--looks", "3"]],
 )  # fmt: skip
 def test_the_owners_mistakes_stop_the_server_from_starting(cli, flags):
     outcome = cli("mcp", *flags)

@@ -10,10 +10,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from tiercel.base.canonical import plain
-from tiercel.base.errors import BadInput, TiercelError
-from tiercel.faces.http.openapi import STATUSES, document, path_of
+from tiercel.base.errors import BadInput, Refused, TiercelError, Unavailable
+from tiercel.faces.http.openapi import document, path_of
 from tiercel.faces.http.pages import add_pages
 from tiercel.operations.remote.tools import Toolset
+
+_STATUS_OF_EXIT_CODE = {BadInput.exit_code: 400, Refused.exit_code: 409, Unavailable.exit_code: 503}
 
 
 def api(toolset: Toolset, pages: bool = False) -> FastAPI:
@@ -38,8 +40,9 @@ def _endpoint(toolset: Toolset, name: str) -> Callable[[Request], Awaitable[Resp
 
 
 def _failed(request: Request, error: Any) -> Response:
-    missing = request.method == "GET" and error.code == "no-such-run"
-    return _json(error.as_dict(), 404 if missing else STATUSES.get(type(error), 500))
+    if request.method == "GET" and error.code == "no-such-run":
+        return _json(error.as_dict(), 404)
+    return _json(error.as_dict(), _STATUS_OF_EXIT_CODE.get(error.exit_code, 500))
 
 
 def _misrouted(request: Request, error: Any) -> Response:

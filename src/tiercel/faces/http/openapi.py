@@ -4,11 +4,8 @@ from typing import Any
 
 import msgspec
 
-from tiercel.base.errors import BadInput, Refused, TiercelError, Unavailable
 from tiercel.base.version import __version__
 from tiercel.operations.remote.tools import Tool, Toolset
-
-STATUSES: dict[type[TiercelError], int] = {BadInput: 400, Refused: 409, Unavailable: 503}
 
 _FAILURES = {
     400: "Bad input, which the caller can mend.",

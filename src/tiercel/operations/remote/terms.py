@@ -18,6 +18,7 @@ from tiercel.percept.render import Format, Layout
 SYNTHETIC = "the tape is synthetic, for practice; the owner gives a real one with --tape"
 
 _PRACTICE = SynthOptions(seed=1, days=3, chain=True)
+_OF_TRADING = ("open_days", "looks", "backstop", "blinding", "clock", "standing", "corpus_tier")
 
 
 class Offer(Struct, frozen=True, kw_only=True):
@@ -59,8 +60,10 @@ class Terms(Struct, frozen=True):
             raise BadInput("usage", "a trading client names no files, so --allow would do nothing", hint)
         if offer.toolset == "trading" and self.run.carry:
             raise BadInput("usage", "a trading client opens each day afresh", "Leave out --carry.")
-        if offer.toolset == "research" and offer.standing:
-            raise BadInput("usage", "--standing binds a trading client only", "Use --account-budget to cap a run.")
+        for name in _OF_TRADING if offer.toolset == "research" else ():
+            if getattr(offer, name) != getattr(Offer(), name):
+                hint = "A research client sees whole tapes, dates and all. Leave it out; --account-budget caps a run."
+                raise BadInput("usage", f"--{name.replace('_', '-')} binds a trading client only", hint)
 
     def sources(self) -> list[str]:
         """The owner's tape, or else a synthetic one, which is kept so that its runs can be replayed."""
