@@ -1,5 +1,7 @@
 """The public names, each called as a program would."""
 
+from decimal import Decimal
+
 import pytest
 
 import tiercel
@@ -27,18 +29,48 @@ def test_run_grade_and_trade_agree_on_one_plan(tape, tmp_path):
 
 
 def test_a_frame_shows_the_position(tape):
-    assert "Position quantity: 10" in tiercel.frame(tape, "11:00", plans=PLAN, blind=True).text
+    assert "Position quantity: 10" in tiercel.frame(tape, "11:00", plans=PLAN, blinding="date").text
 
 
 def test_read_back_vetoes_a_run(tape):
     text = "PLAN p budget 6R ttl 15:55\n  WHEN spot > 400\n  DO buy 10 shares @ ask+1"
     intent = "Buy {} shares when the price is above 400. Risk 6R."
     assert tiercel.read_back(text, intent.format(10)).agreed
-    assert tiercel.run(text, tape, read_back=intent.format(10)).fills
+    in_dollars = intent.format(10).replace("6R", "$3000")
+    assert [tiercel.read_back(text, in_dollars, r_usd=dollars).agreed for dollars in (500, 1000)] == [True, False]
+    assert tiercel.run(text, tape, intent=intent.format(10)).fills
     with pytest.raises(tiercel.Refused, match="100"):
-        tiercel.run(text, tape, read_back=intent.format(100))
+        tiercel.run(text, tape, intent=intent.format(100))
 
 
 def test_an_unknown_keyword_is_named(tape):
     with pytest.raises(tiercel.BadInput, match="'rusd'"):
         tiercel.run(PLAN, tape, rusd=5)
+
+
+@pytest.mark.parametrize(
+    "keyword", [{"carry": "no"}, {"seed": 1.5}, {"date_order": "ymd"}, {"symbol": ["SPY"]}, {"r_usd": None}], ids=str
+)
+def test_a_keyword_of_the_wrong_type_is_named(tape, keyword):
+    with pytest.raises(tiercel.BadInput, match=next(iter(keyword))):
+        tiercel.run(PLAN, tape, **keyword)
+
+
+def test_a_number_is_one_setting_however_it_is_spelt(tape):
+    results = [tiercel.run(PLAN, tape, r_usd=dollars, seed=1) for dollars in (2000, 2000.0, Decimal("2E3"), "2000")]
+    assert {(result.run_id, result.r_usd) for result in results} == {(results[0].run_id, 2000)}
+
+
+def test_an_author_is_a_profile_given_inline_or_in_a_file(tape, tmp_path):
+    (profile := tmp_path / "profile.toml").write_text('model = "m"')
+    assert tiercel.run(PLAN, tape, author={"model": "m"}) == tiercel.run(PLAN, tape, author=profile)
+    assert tiercel.run(PLAN, tape, author={"model": "m"}).author == "m"
+
+
+def test_check_and_fmt_take_what_run_takes(tmp_path):
+    (plan := tmp_path / "p.kestrel").write_text("plan p budget 1R ttl 15:00 when mine > 1 do buy 1 shares @ ask")
+    mine = tiercel.Series("count", lambda: lambda tick: 2)
+    assert tiercel.check(str(plan), series={"mine": mine}).names == {"plan": ["p"]}
+    assert tiercel.fmt(str(plan), write=True).text == plan.read_text()
+    with pytest.raises(tiercel.BadInput, match="mine"):
+        tiercel.check(str(plan))

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from tiercel.base.errors import BadInput, Refused, TiercelError, Unavailable
     from tiercel.lang import syntax
     from tiercel.market.series import Series, Tick
-    from tiercel.operations.language import card, check, fmt, parse
-    from tiercel.operations.library import frame, grade, read_back, run, trade
-    from tiercel.operations.solve import solve
+    from tiercel.operations.language import card, parse
+    from tiercel.operations.library import check, fmt, frame, grade, read_back, run, solve, trade
     from tiercel.record.result import RunResult
 
 __all__ = [
@@ -26,9 +25,8 @@ __all__ = [
 _HOMES = {
     "base.errors": ("BadInput", "Refused", "TiercelError", "Unavailable"),
     "market.series": ("Series", "Tick"),
-    "operations.language": ("card", "check", "fmt", "parse"),
-    "operations.library": ("frame", "grade", "read_back", "run", "trade"),
-    "operations.solve": ("solve",),
+    "operations.language": ("card", "parse"),
+    "operations.library": ("check", "fmt", "frame", "grade", "read_back", "run", "solve", "trade"),
     "record.result": ("RunResult",),
 }
 
@@ -40,3 +38,7 @@ def __getattr__(name: str) -> Any:
         if name in names:
             return getattr(import_module(f"tiercel.{home}"), name)
     raise AttributeError(f"module 'tiercel' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

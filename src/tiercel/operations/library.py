@@ -5,12 +5,14 @@ Plans are Kestrel text, a path or a `Document`. A tape is a path, folder or glob
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from decimal import Decimal
+from numbers import Number
 from pathlib import Path
 from typing import Any, TypeVar
 
-from msgspec import Struct
+import msgspec
 
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput
@@ -21,13 +23,27 @@ from tiercel.market.tape.sources import Sources
 from tiercel.operations import agent, language, readback
 from tiercel.operations import frame as framing
 from tiercel.operations import grade as grading
-from tiercel.operations.language import Source
-from tiercel.operations.run import replay
+from tiercel.operations import solve as solving
+from tiercel.operations.language import Risk, Source
+from tiercel.operations.run import replay, units_of
 from tiercel.operations.run_options import RunOptions
+from tiercel.record import authors
 from tiercel.record.result import RunResult
 
-_Options = TypeVar("_Options", bound=Struct)
-Author = str | os.PathLike[str] | None
+Author = str | os.PathLike[str] | Mapping[str, Any] | None
+OwnSeries = Mapping[str, Series] | None
+
+_Options = TypeVar("_Options", bound=msgspec.Struct)
+
+
+def check(plans: Source, *, risk: Risk = "worst", series: OwnSeries = None) -> language.Checked:
+    """Raise `BadInput` with every fault that was found, or say what the document defines."""
+    return language.check(_source(plans), risk=risk, series=units_of(series))
+
+
+def fmt(plans: Source, *, write: bool = False) -> language.Formatted:
+    """The canonical text. `write` puts it back in the file that `plans` names."""
+    return language.fmt(_source(plans), write=write)
 
 
 def run(
@@ -35,25 +51,46 @@ def run(
     tape: Sources,
     *,
     author: Author = None,
-    series: Mapping[str, Series] | None = None,
-    read_back: bool | str = False,
+    series: OwnSeries = None,
+    read_back: bool = False,
+    intent: str | None = None,
     **options: Any,
 ) -> RunResult:
-    """Replay plans over a tape. `read_back` is the intent in English, or True for the comment above each plan."""
+    """Replay plans over a tape. With `read_back` or an `intent`, nothing arms unless each plan agrees with its own."""
     _only(options, RunOptions, TapeOptions)
-    given = _take(options, RunOptions), _take(options, TapeOptions)
-    return replay(_source(plans), tape, *given, author=author, series=series, read_back=read_back)
+    return replay(
+        _source(plans),
+        tape,
+        _take(options, RunOptions),
+        _take(options, TapeOptions),
+        author=_author(author),
+        series=series,
+        read_back=read_back if intent is None else intent,
+    )
 
 
 def grade(
-    plans: Source, tape: Sources, *, author: Author = None, series: Mapping[str, Series] | None = None, **options: Any
+    plans: Source,
+    tape: Sources,
+    *,
+    author: Author = None,
+    series: OwnSeries = None,
+    model: str | None = None,
+    **options: Any,
 ) -> Grades:
-    """Run the GRADE statements among the plans."""
-    model = options.pop("model", None)
-    _only(options, RunOptions, TapeOptions, grading.GradeOptions, *[AgentOptions] * (model is not None))
-    given = _take(options, RunOptions), _take(options, TapeOptions), _take(options, grading.GradeOptions)
-    who = {"author": author, "model": model, "agent_options": _take(options, AgentOptions)}
-    return grading.grade(_source(plans), tape, *given, series=series, **who)
+    """Run the GRADE statements among the plans. `model` answers the wakes of a graded wake, scan or view."""
+    _only(options, RunOptions, TapeOptions, grading.GradeOptions, AgentOptions)
+    return grading.grade(
+        _source(plans),
+        tape,
+        _take(options, RunOptions),
+        _take(options, TapeOptions),
+        _take(options, grading.GradeOptions),
+        author=_author(author),
+        series=series,
+        model=model,
+        agent_options=_take(options, AgentOptions),
+    )
 
 
 def frame(
@@ -87,9 +124,22 @@ def trade(model: str, tape: Sources, **options: Any) -> agent.AgentResult:
     )
 
 
-def read_back(plans: Source, intent: str | None = None) -> readback.ReadBack:
-    """Compare plans with their intent in English: by default, the comment above each."""
-    return readback.readback(language.load(_source(plans), risk="stop"), intent)
+def read_back(
+    plans: Source,
+    intent: str | Mapping[str, str] | None = None,
+    *,
+    plan: str | None = None,
+    reader: str | None = None,
+    r_usd: Decimal | float | str = "1000",
+) -> readback.ReadBack:
+    """Compare plans with their intent in English, or each one's by name: by default, the comment above it."""
+    document, dollars = language.load(_source(plans), risk="stop"), RunOptions(r_usd=str(r_usd)).settings().r_usd
+    return readback.readback(document, intent, plan=plan, reader=reader, r_usd=dollars)
+
+
+def solve(questions: solving.Question | Sequence[solving.Question], *, practice: bool = False) -> solving.Solutions:
+    """One result for each question, which is English or a structured problem. A refusal is a result, not an error."""
+    return solving.solve(questions, practice=practice)
 
 
 def _source(plans: Source) -> Source:
@@ -98,11 +148,26 @@ def _source(plans: Source) -> Source:
     return Path(str(plans)) if is_path else plans
 
 
-def _take(options: Mapping[str, Any], kind: type[_Options]) -> _Options:
-    return kind(**{name: value for name, value in options.items() if name in kind.__struct_fields__})
+def _author(author: Author) -> authors.Author:
+    return authors.declared_profile(author) if isinstance(author, Mapping) else author
 
 
-def _only(options: Mapping[str, Any], *kinds: type[Struct]) -> None:
+def _only(options: Mapping[str, Any], *kinds: type[msgspec.Struct]) -> None:
     known = sorted({name for kind in kinds for name in kind.__struct_fields__})
     if unknown := sorted(set(options) - set(known)):
         raise BadInput("usage", f"there is no option {unknown[0]!r}", f"The options are {', '.join(known)}.")
+
+
+def _take(options: Mapping[str, Any], kind: type[_Options]) -> _Options:
+    """Numbers and paths are read as their flags' text would be, and a value of the wrong type is refused."""
+    given = {name: _as_text(value) for name, value in options.items() if name in kind.__struct_fields__}
+    try:
+        return msgspec.convert(given, kind, strict=False, dec_hook=lambda _, text: Path(text))
+    except msgspec.ValidationError as error:
+        raise BadInput("bad-setting", str(error), "Give a value that the flag of that name takes.") from None
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return str(value) if isinstance(value, Number) and not isinstance(value, bool) else value

@@ -1,6 +1,5 @@
 """The options of a run, as users give them, and the engine's settings that they make."""
 
-import os
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Literal
@@ -11,21 +10,19 @@ from tiercel.base.clock import parse_duration
 from tiercel.base.errors import BadInput
 from tiercel.engine.settings import DEFAULT_FEE, FILL_MODELS, FLOOR, Settings
 
-Number = Decimal | int | float | str
-
 
 class RunOptions(Struct, frozen=True, kw_only=True):
     """Each has the meaning of the `run` flag of the same name."""
 
-    r_usd: Number = "1000"
+    r_usd: str = "1000"
     fill: str = FLOOR
-    fees: Number = "default"
+    fees: str = "default"
     risk: Literal["worst", "stop"] = "worst"
     seed: int = 0
     latency: str = "0"
     carry: bool = False
-    actions: str | os.PathLike[str] | None = None
-    account_budget: Number | None = None
+    actions: str | None = None
+    account_budget: str | None = None
 
     def settings(self) -> Settings:
         if self.fill not in FILL_MODELS:
@@ -38,21 +35,17 @@ class RunOptions(Struct, frozen=True, kw_only=True):
                 "splits and dividends apply only to positions held overnight",
                 "Add --carry, or leave out --actions.",
             )
-        named_fee = {"default": DEFAULT_FEE, "none": Decimal(0)}.get(str(self.fees).lower())
-        budget = self.account_budget
+        fee = {"default": str(DEFAULT_FEE), "none": "0"}.get(str(self.fees).lower(), self.fees)
+        budget = None if self.account_budget is None else str(self.account_budget).removesuffix("R")
         return Settings(
             r_usd=_number(self.r_usd, "--r-usd", "dollars, such as 1000"),
             fill=self.fill,
-            fee=_number(self.fees, "--fees", "default, none, or dollars a contract")
-            if named_fee is None
-            else named_fee,
+            fee=_number(fee, "--fees", "default, none, or dollars a contract"),
             risk=self.risk,
             seed=self.seed,
             latency=parse_duration(str(self.latency), "--latency"),
             carry=self.carry,
-            budget=None
-            if budget is None
-            else _number(str(budget).removesuffix("R"), "--account-budget", "R, such as 3"),
+            budget=None if budget is None else _number(budget, "--account-budget", "R, such as 3"),
         )
 
     @property
@@ -60,7 +53,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
         return None if self.actions is None else str(Path(self.actions).resolve())
 
 
-def _number(value: Number, option: str, wanted: str) -> Decimal:
+def _number(value: str, option: str, wanted: str) -> Decimal:
     """One spelling, so that 1000 and 1000.0 make the same record."""
     try:
         number = Decimal(str(value))

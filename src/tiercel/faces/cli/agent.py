@@ -64,7 +64,7 @@ def agent(
 ) -> None:
     """Let a model trade each day of a tape: it reads the screen at each wake, and replies in Kestrel."""
     with progress("days") as on_day:
-        result = operation.agent(model, tape, options, run_options.parsed(), tape_options, face="cli", on_day=on_day)
+        result = operation.agent(model, tape, options, run_options, tape_options, face="cli", on_day=on_day)
     emit(result, as_json, _show)
     also_report(result.run_id, report)
 

@@ -6,7 +6,7 @@ import typer
 
 from tiercel.base.errors import BadInput
 from tiercel.faces.cli.flags import expand
-from tiercel.faces.cli.output import note
+from tiercel.faces.cli.output import AsJson, emit
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.server_options import Listening, ListeningFlags, OfferFlags
 from tiercel.faces.cli.tape_options import TapeFlags
@@ -23,13 +23,22 @@ def mcp(
     tape_options: TapeFlags,
     listening: ListeningFlags,
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP in place of stdio.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Serve MCP on standard input and output. Whatever these flags set, no client can change."""
     if not http and listening != Listening():
         raise BadInput("usage", "a server on stdio has no address", "Add --http, or leave out --host and --port.")
     address = listening.address() if http else None
-    toolset = open_toolset(Terms(offer, run_options.parsed(), tape_options), "mcp")
+    toolset = open_toolset(Terms(offer, run_options, tape_options), "mcp")
+
+    def announce(url: str) -> None:
+        emit({"url": url + PATH, "toolset": toolset.name}, as_json, _show)
+
     if address:
-        listen(streamable_app(toolset), address, lambda url: note(f"serving the {toolset.name} tools at {url}{PATH}"))
+        listen(streamable_app(toolset), address, announce)
     else:
         serve_stdio(toolset)
+
+
+def _show(serving: dict[str, str]) -> None:
+    print("Serving the {toolset} tools at {url}".format_map(serving))

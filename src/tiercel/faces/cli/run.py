@@ -34,7 +34,7 @@ def run(
     result = replay(
         source(file),
         tape,
-        options.parsed(),
+        options,
         tape_options,
         author=author,
         face="cli",

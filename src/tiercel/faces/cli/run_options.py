@@ -1,33 +1,14 @@
 """The flags that every command which runs the engine takes."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
-from msgspec import Struct, structs
 
 from tiercel.faces.cli.flags import Flags
 from tiercel.operations.run_options import RunOptions
 
-
-class GivenOptions(Struct, frozen=True):
-    """`RunOptions` as a command line can spell them."""
-
-    r_usd: str = "1000"
-    fill: str = "strict-cross-v1"
-    fees: str = "default"
-    risk: Literal["worst", "stop"] = "worst"
-    seed: int = 0
-    latency: str = "0"
-    carry: bool = False
-    actions: str | None = None
-    account_budget: str | None = None
-
-    def parsed(self) -> RunOptions:
-        return RunOptions(**structs.asdict(self))
-
-
 RunFlags = Annotated[
-    GivenOptions,
+    RunOptions,
     Flags(
         r_usd=typer.Option(metavar="DOLLARS", help="What 1R is."),
         fill=typer.Option(

@@ -1,6 +1,5 @@
 """`tiercel serve`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -32,12 +31,11 @@ def serve(
 ) -> None:
     """Serve the HTTP API and the pages of stored runs. Whatever these flags set, no caller can change."""
     address = listening.address()
-    terms = Terms(offer, run_options.parsed(), tape_options)
+    terms = Terms(offer, run_options, tape_options)
     toolset, shown = open_toolset(terms, "http"), not terms.hides_days if pages is None else pages
 
     def announce(url: str) -> None:
         emit({"url": url, "toolset": toolset.name, "pages": shown}, as_json, _show)
-        sys.stdout.flush()
 
     listen(api(toolset, shown), address, announce)
 
