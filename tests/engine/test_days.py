@@ -95,6 +95,11 @@ def test_daily_bars_trade_under_carry(tape):
     text = HEAD + "WHEN spot > high(3d)\nDO buy 1 shares @ 110\nEXIT spot < sma(2, 1d)"
     assert fills(tiercel.run(text, path, carry=True)) == ["buy 1 106.00", "sell 1 101.00"]
     assert "--carry" in tiercel.run(text, path).refusals[0].fix
+    for carry in (False, True):
+        refusal = tiercel.run(
+            HEAD + "WHEN spot > opening_high(30m)\nDO buy 1 shares @ 110", path, carry=carry
+        ).refusals[0]
+        assert refusal.code == "no-series" and "daily bar" in refusal.reason
 
 
 def test_a_future_has_its_multiplier_and_is_traded_in_contracts(tape):
@@ -122,6 +127,21 @@ def test_a_series_registered_from_python(tape):
     assert fills(tiercel.run(HEAD + "WHEN rises >= 2\nDO buy 1 shares @ 105", tape(*ROWS), series=series)) == [
         "buy 1 103.02"
     ]
+
+
+@pytest.mark.parametrize(
+    ("series", "says"),
+    [
+        (lambda: {"mine": tiercel.Series("dollars", list)}, "no unit 'dollars'"),
+        (lambda: {"mine": lambda tick: 1}, "mine is not a Series"),
+        (lambda: {"mine": tiercel.Series("count", lambda: lambda tick: "many")}, "mine gave 'many'"),
+        (lambda: dict.fromkeys(["mine", "vwap"], tiercel.Series("count", list)), "already a series named vwap"),
+        (lambda: dict.fromkeys(["mine", "Mine"], tiercel.Series("count", list)), "already a series named Mine"),
+    ],
+)
+def test_a_faulty_series_is_bad_input(tape, series, says):
+    with pytest.raises(tiercel.BadInput, match=says):
+        tiercel.run(HEAD + "WHEN mine >= 2\nDO buy 1 shares @ 105", tape(*ROWS), series=series())
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from tiercel.base.clock import NEVER
 from tiercel.engine import bus
 from tiercel.engine.desk import Desk
 from tiercel.engine.holdings import Holdings, Leg
+from tiercel.engine.settings import FLOOR
 from tiercel.engine.tripwire import Tripwire
 from tiercel.lang.syntax import Side
 
@@ -124,10 +125,13 @@ class Orders:
         for order in self.live:
             if not (order.met and order.working) or order.limit is None:
                 wire.next_event = True
-            elif order.side > 0:
-                wire.price(order.leg.symbol, "ask", low=order.limit + 1)
+                return
+            # A real market sits at one price for long, and a strict cross is not filled by that.
+            fills_at_touch = order.takes or self._desk.settings.fill != FLOOR
+            if order.side > 0:
+                wire.price(order.leg.symbol, "ask", low=order.limit + fills_at_touch)
             else:
-                wire.price(order.leg.symbol, "bid", high=order.limit - 1)
+                wire.price(order.leg.symbol, "bid", high=order.limit - fills_at_touch)
 
     def _in_mid_bar(self, order: Order) -> bool:
         """Whether its bar has begun and is not yet known. To undo the order now would be to look ahead."""

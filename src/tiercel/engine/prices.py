@@ -93,7 +93,7 @@ def _on_tick(leg: Leg, side: int, price: int) -> int:
     return max(tick, round_down(price, tick) if side > 0 else round_up(price, tick))
 
 
-Formula = Callable[[Quotes], int]
+Reckoning = Callable[[Quotes], int]
 
 _OPERATIONS: dict[str, Callable[..., int]] = {
     "+": operator.add,
@@ -121,16 +121,16 @@ class Price:
 
     def net(self, stage: int, quotes: Quotes) -> int | None:
         """None is at market."""
-        if (formula := self._stages[stage]) is None:
+        if (reckon := self._stages[stage]) is None:
             return None
-        price = formula(quotes)
+        price = reckon(quotes)
         # Where floor and cap cross, the one that protects the order wins.
         for within, bound in self._bounds[:: quotes.side]:
             price = within(price, bound(quotes))
         return price
 
 
-def _compile(value: syntax.Value, scope: Scope) -> Formula:
+def _compile(value: syntax.Value, scope: Scope) -> Reckoning:
     match value:
         case syntax.Anchor(name):
             if name == "last":

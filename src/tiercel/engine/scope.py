@@ -213,6 +213,8 @@ class Scope:
             lack, fix = f"the tape has no earlier day for {symbol}", "Add the day before to the tape."
         elif name in ("HOD", "LOD") and listing.daily:
             lack, fix = "a day of daily bars has no earlier event", "Use high(1d) or low(1d) with --carry."
+        elif name.startswith("opening_") and listing.daily:
+            lack, fix = "a daily bar does not show how its day began", "Give a tape of shorter bars, or use OPEN."
         elif name.startswith("opening_") and listing.begins >= listing.hours.open + args[0] and not carry:
             lack, fix = "the tape begins after that window", "Give a tape that starts at the open."
         else:

@@ -6,18 +6,20 @@ A stream is asked for its value at times that never go back, and catches up on t
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
-from decimal import Decimal
-from typing import Literal, NamedTuple
+from decimal import Decimal, InvalidOperation
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
 from tiercel.base.clock import to_datetime
-from tiercel.base.fixed import SCALE, to_decimal, to_fixed
+from tiercel.base.errors import BadInput
+from tiercel.base.fixed import EXACT, SCALE, to_decimal, to_fixed
 from tiercel.market.book import Candle, Print
 from tiercel.market.formula import OPERATIONS, UNKNOWN, Named
 from tiercel.market.indicators import INDICATORS
 
 Stream = Callable[[int], float]
+SeriesUnit = Literal["price", "percent", "count", "number"]
 
 
 class Tick(NamedTuple):
@@ -33,12 +35,16 @@ class Tick(NamedTuple):
 class Series(Struct, frozen=True):
     """A series of your own.
 
-    `start` is called afresh for each symbol and day. The function that it returns is given each tick in
-    turn and gives the value, or None for unknown. A percent is given as 0.25 for 0.25%.
+    `start` is called afresh for each symbol and run: a day, or under `carry` them all. The function that it returns is
+    given each tick in turn and gives the value, or None for unknown. A percent is given as 0.25 for 0.25%.
     """
 
-    unit: Literal["price", "percent", "count", "number"]
+    unit: SeriesUnit
     start: Callable[[], Callable[[Tick], Decimal | float | None]]
+
+    def __post_init__(self) -> None:
+        if self.unit not in (units := get_args(SeriesUnit)):
+            raise BadInput("bad-series", f"there is no unit {self.unit!r}", f"Give one of {', '.join(units)}.")
 
 
 class _Reader:
@@ -164,21 +170,28 @@ def _indicator(prints: list[Print], name: str, length: int, width: int) -> Strea
     return at
 
 
-def _registered(prints: list[Print], series: Series) -> Stream:
+def _registered(prints: list[Print], name: str, series: Series) -> Stream:
     reader, update, value = _Reader(prints), series.start(), UNKNOWN
 
     def at(now: int) -> float:
         nonlocal value
         for one in reader.through(now):
-            prices = (to_decimal(int(price)) for price in (one.spot, one.high, one.low))
-            given = update(Tick(to_datetime(one.ts), next(prices), next(prices), next(prices), one.volume / SCALE))
-            number = Decimal("NaN" if given is None else str(given))
-            value = (
-                float(to_fixed(number / 100 if series.unit == "percent" else number)) if number.is_finite() else UNKNOWN
-            )
+            spot, high, low = (to_decimal(int(price)) for price in (one.spot, one.high, one.low))
+            given = update(Tick(to_datetime(one.ts), spot, high, low, one.volume / SCALE))
+            value = _billionths(given, name, series.unit)
         return value
 
     return at
+
+
+def _billionths(given: object, name: str, unit: SeriesUnit) -> float:
+    try:
+        number = Decimal("NaN" if given is None else str(given))
+    except InvalidOperation:
+        raise BadInput("bad-series", f"{name} gave {given!r}", "Return a number, or None for unknown.") from None
+    if not number.is_finite():
+        return UNKNOWN
+    return float(to_fixed(number.scaleb(-2, EXACT) if unit == "percent" else number))
 
 
 def stream(key: Named, prints: list[Print], registered: Mapping[str, Series]) -> Stream:
@@ -199,4 +212,4 @@ def stream(key: Named, prints: list[Print], registered: Mapping[str, Series]) ->
             return _velocity(prints, width)
         case name, (length, width) if name in INDICATORS:
             return _indicator(prints, name, length, width)
-    return _registered(prints, registered[key.name])
+    return _registered(prints, key.name, registered[key.name])

@@ -39,11 +39,13 @@ class Track:
         self.all_quotes = bool(quotes.all())
         both = quotes & (rows.bid > 0) & (rows.bid <= rows.ask)
         sound = both if both.all() else both | quotes & ((rows.bid > 0) != (rows.ask > 0))
-        self._quote, self._both, self._trade = _latest(sound), _latest(both), _latest(~quotes)
+        self.latest_quote, self.latest_both, self.latest_trade = _latest(sound), _latest(both), _latest(~quotes)
         # Indexing a memoryview gives a plain int, several times faster than indexing an array.
         self.ts = rows.ts.data
         self._cells = rows.bid.data, rows.ask.data, rows.bid_size.data, rows.ask_size.data, rows.close.data
-        self._indexes = [None if index is None else index.data for index in (self._quote, self._both, self._trade)]
+        self._indexes = [
+            None if index is None else index.data for index in (self.latest_quote, self.latest_both, self.latest_trade)
+        ]
 
     def count(self, ts: int) -> int:
         """How many rows are stamped `ts` or earlier."""
@@ -82,9 +84,9 @@ class Prints:
     def __init__(self, track: Track) -> None:
         self._track, rows = track, track.rows
         mid = rows.bid + rows.ask
-        mid = _carry(np.right_shift(mid, 1, out=mid), track._both)
-        self._last = _carry(rows.close, track._trade)
-        spot = mid if track._both is None else np.where(mid > 0, mid, self._last)
+        mid = _carry(np.right_shift(mid, 1, out=mid), track.latest_both)
+        self._last = _carry(rows.close, track.latest_trade)
+        spot = mid if track.latest_both is None else np.where(mid > 0, mid, self._last)
         kept = np.append(rows.ts[1:] != rows.ts[:-1], True) & (spot > 0)
         self._kept: slice | Ints = slice(None) if kept.all() else np.flatnonzero(kept)
         self.ts: Ints = rows.ts[self._kept]
@@ -94,14 +96,14 @@ class Prints:
             self._widen_to_bars(mid[self._kept])
 
     def _widen_to_bars(self, mid: Ints) -> None:
-        rows, trade = self._track.rows, self._track._trade
+        rows, trade = self._track.rows, self._track.latest_trade
         at = (np.arange(len(rows)) if trade is None else trade)[self._kept]
         bar = (mid == 0) & (at >= 0) & (rows.kind[at] == BAR) & (rows.ts[at] == self.ts)
         self.start = np.where(bar, rows.start[at], self.ts)
         self.open, self.high, self.low = (np.where(bar, of[at], self.spot) for of in (rows.open, rows.high, rows.low))
 
     def side(self, name: str) -> Floats:
-        quote = self._track._quote
+        quote = self._track.latest_quote
         prices = _carry(getattr(self._track.rows, name), quote)
         if quote is not None:
             prices = np.where(quote < 0, self._last, prices)

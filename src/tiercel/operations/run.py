@@ -6,6 +6,7 @@ from tiercel.base.errors import BadInput
 from tiercel.engine.bus import NOT_ON_TAPE, Bus, Refusal
 from tiercel.engine.session import Session
 from tiercel.lang import syntax
+from tiercel.lang.vocabulary import SERIES
 from tiercel.market.actions import read_actions
 from tiercel.market.rows import Day
 from tiercel.market.series import Series
@@ -33,8 +34,7 @@ def replay(
 ) -> RunResult:
     """`read_back` is the intent, or True for each plan's comment. Remote text is given `files=False`."""
     r_usd = options.settings().r_usd
-    units = {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
-    document = language.load(plans, risk=options.risk, series=units, files=files)
+    document = language.load(plans, risk=options.risk, series=units_of(series), files=files)
     if read_back is not False:
         from tiercel.operations.readback import require_agreement
 
@@ -63,6 +63,18 @@ def play(
             session.open(day, actions)
         session.close()
         yield session.bus
+
+
+def units_of(series: Mapping[str, Series] | None) -> dict[str, syntax.Unit]:
+    """The caller's own series, as the checker takes them."""
+    taken = {name.lower() for name in SERIES}
+    for name, one in (series or {}).items():
+        if not isinstance(one, Series):
+            raise BadInput("bad-series", f"{name} is not a Series", "Wrap it: tiercel.Series(unit, start).")
+        if name.lower() in taken:
+            raise BadInput("bad-series", f"there is already a series named {name}", "Give yours another name.")
+        taken.add(name.lower())
+    return {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
 
 
 def tape_notes(tape: Tape) -> Iterator[str]:

@@ -13,7 +13,7 @@ from tiercel.engine.money import dollars, worth
 from tiercel.lang.syntax import Side
 
 
-class Fill(Struct, frozen=True):
+class Fill(Struct, frozen=True, gc=False):
     """`ambiguous` marks a stop in a bar that reached the target too."""
 
     ts: str
