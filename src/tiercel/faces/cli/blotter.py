@@ -3,18 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from tiercel.faces.cli.output import table
 from tiercel.operations.results import total
 from tiercel.record.result import RunResult
+from tiercel.report.amounts import money
 
 _ROWS = 40
-
-
-def money(amount: Decimal) -> str:
-    return f"{'-' if amount < 0 else ''}${abs(amount):,.2f}"
 
 
 def show_result(result: RunResult) -> None:
