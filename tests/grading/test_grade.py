@@ -5,13 +5,16 @@ import pytest
 
 from tests.grading.markets import HOLD, closing_at, grading, hourly, register, saved, written
 from tiercel.base.errors import BadInput, Refused
+from tiercel.grading.archive import find_grade
 from tiercel.market.calendar import Calendar
 from tiercel.market.synth import synthesize
 from tiercel.operations import evidence
-from tiercel.operations.grade import GradeOptions, compare, grade, stored_grade
+from tiercel.operations.compare import compare
+from tiercel.operations.grade import GradeOptions, grade
 from tiercel.operations.library import run
 from tiercel.operations.run_options import RunOptions
 from tiercel.record.profile import Profile
+from tiercel.store.store import Store
 
 
 def graded(text, tape, *more, **keywords):
@@ -24,7 +27,8 @@ def test_the_figures_of_a_plan():
     assert (found.hit_rate, found.drawdown_r, found.seed_error_r, found.thin) == (0.5, D("0.03"), 0, True)
     assert D("-0.02") <= found.low_r < 0 < found.mean_r < found.high_r <= D("0.04")
     assert [point.equity_r for point in found.curve] == [D("0.03"), D("0.02"), 0, D("0.04")]
-    assert stored_grade(found.grade_id[:6]) == found
+    with Store() as store:
+        assert find_grade(store, found.grade_id[:6]).grade == found
 
 
 def test_the_command_gives_the_promised_keys(cli, tmp_path):
@@ -48,6 +52,7 @@ def test_mistakes_say_how_to_mend_them(cli, tmp_path):
         (HOLD + grading("plan hold"), ("--fill", "touch-v1"), "each GRADE names its own"),
         (HOLD + grading("plan hold"), ("--nulls", 0), "--nulls is 0"),
         (HOLD + grading("plan hold"), ("--workers", 0), "--workers is 0"),
+        (HOLD + grading("plan hold"), ("--corpus-tier", "private"), "--corpus-tier is a setting of a model"),
         ("USING signal QQQ exec QQQ\n" + HOLD + grading("plan hold"), (), "QQQ is not on the tape"),
         ("WAKE w WHEN spot > 1 DELIVER default\n" + grading("wake w"), (), "Give --model"),
     ]:
@@ -195,5 +200,5 @@ def test_runs_are_compared_in_pairs_and_only_under_one_judge():
             compare([*ours, other.run_id], ours)
     with pytest.raises(Refused, match="seed alone"):
         compare([*ours, run(half, tape).run_id], ours)
-    with pytest.raises(BadInput, match="no run"):
+    with pytest.raises(BadInput, match="no stored run"):
         compare(ours, ["feed"])

@@ -4,16 +4,16 @@ from decimal import Decimal as D
 
 import pytest
 
-from tests.grading.markets import HOLD, closing_at, register, saved, written
+from tests.grading.markets import HOLD, closing_at, hourly, register, saved, written
 from tiercel.agent.options import AgentOptions
 from tiercel.base.clock import to_nanos
-from tiercel.base.errors import Refused
+from tiercel.base.errors import BadInput, Refused
 from tiercel.grading.admissibility import Gate
 from tiercel.market.synth import synthesize
 from tiercel.models.scripted import scripted
 from tiercel.operations import season
 
-WINDOW = "--first", "2024-03-04", "--last", "2024-04-30"
+WINDOW = "--from", "2024-03-04", "--to", "2024-04-30"
 QUIET = AgentOptions(backstop="7h")
 
 
@@ -91,9 +91,7 @@ def test_an_entry_needs_approval_and_must_be_in_time(cli, tmp_path):
     model = "--model", f"scripted:{written(tmp_path, HOLD, 'replies.txt')}"
     assert cli("season", "create", "past", "--tape", tmp_path / "later", *WINDOW).code == 0
     assert (
-        cli(
-            "season", "create", "next", "--tape", tmp_path / "later", "--first", "2099-01-05", "--last", "2099-01-30"
-        ).code
+        cli("season", "create", "next", "--tape", tmp_path / "later", "--from", "2099-01-05", "--to", "2099-01-30").code
         == 0
     )
     for args, code, words in [
@@ -139,3 +137,28 @@ def test_each_day_is_played_once_and_nothing_may_change(tmp_path, beforehand):
     saved(tmp_path, closing_at(1, -5, 2))
     with pytest.raises(Refused, match="tape-changed"):
         season.play("spring", models={"a": model})
+
+
+def test_the_reference_is_read_in_any_case_and_must_be_on_the_tape(tmp_path, beforehand):
+    tape, model = saved(tmp_path, closing_at(1, -1)), scripted([HOLD])
+    create(tape, "typo", reference="XZY")
+    season.freeze("typo", "a", model, QUIET, approve=True)
+    with pytest.raises(BadInput, match="no price of XZY"):
+        season.play("typo", models={"a": model})
+    assert model.meter.calls == 0
+    create(tape, reference="xyz", looks=1)
+    assert len(standings({"a": model})[0].sets) == 1
+
+
+def test_a_day_is_not_played_until_it_has_closed(tmp_path, beforehand, monkeypatch):
+    create(saved(tmp_path, hourly([100, 101], [100, 100])), looks=1)
+    season.freeze("spring", "a", model := scripted([HOLD]), QUIET, approve=True)
+
+    def played_at(hour):
+        monkeypatch.setattr(season, "_now", lambda: to_nanos(datetime(2024, 3, 5, hour, tzinfo=UTC)))
+        (row,) = season.play("spring", models={"a": model}).boards[0].standings
+        return row.days, row.total_r
+
+    assert played_at(16)[0] == 1
+    saved(tmp_path, hourly([100, 101], [100, 100, 100, 97]))
+    assert played_at(21) == (2, D("-0.03"))

@@ -45,6 +45,8 @@ def test_files_by_seeds_by_fill_models(cli, tmp_path):
         ["-0.015"],
     ]
     assert "16 runs, of which 16 are already stored" in cli(*args).err
+    for unheeded in (("--fill", "touch-v1"), ("--blinding", "masked")):
+        assert cli(*args, *unheeded).code == 2
 
 
 @pytest.mark.parametrize("carry", [False, True])

@@ -45,6 +45,17 @@ def test_documents_are_kept_in_order_and_never_change(store):
         assert (again.keys(RUN, "a"), again.keys(RUN, "a%"), again.keys(NOTE)) == (keys[1:], ["a%"], [])
 
 
+def test_the_first_document_under_a_key_stands(store):
+    words = Kind("word", str)
+    assert [store.setdefault(words, "key", word) for word in ("first", "second")] == ["first", "first"]
+
+
+def test_a_name_that_is_not_text_is_bad_input(cli, store):
+    store.put_blob(b"so that the store exists")
+    for command in (("runs", "show"), ("leaderboard",), ("report",)):
+        assert cli(*command, "\udcff", "--json").code == 2
+
+
 def test_logs_are_kept_apart_and_in_order(store):
     store.append(NOTE, "b", ["one", "two"])
     store.append(NOTE, "a", ["other"])

@@ -1,8 +1,10 @@
 """Whether a grade may be taken as evidence, and whether it is good enough for the Armory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tiercel.engine.settings import FLOOR
 from tiercel.grading.results import Admissibility, Grade
@@ -48,17 +50,32 @@ class Credentials(NamedTuple):
         return Admissibility("unknown" if reasons else "admissible", tuple(reasons))
 
 
+def weakest(profiles: Sequence[Profile]) -> Profile:
+    """One profile for many days. A day with no attested briefing, or with a date sent, counts against all of them."""
+    sent = [profile.dates_sent for profile in profiles]
+    least_attested = min(profiles, key=lambda profile: bool(profile.briefing_attestation))
+    return replace(least_attested, dates_sent=None if None in sent else sum(filter(None, sent)))
+
+
 def shortfalls(grade: Grade) -> list[str]:
     """Why a grade does not clear the bar for the Armory. Empty when it does."""
-    null, sharpe = grade.versus.get("null"), grade.sharpe
-    deflated = f"{sharpe.deflated} over {sharpe.variants} variants" if sharpe else "unknown"
-    bars = {
-        f"it is not admissible: {'; '.join(grade.admissibility.reasons)}": grade.admissibility.verdict == "admissible",
-        f"it is thin: {grade.traded_days} traded days, of the {THIN} needed": not grade.thin,
-        f"its mean of {grade.mean_r}R a day may be nought or less": (grade.low_r or 0) > 0,
-        f"it was not graded VS null with {FEWEST_NULLS} draws or more": grade.null and grade.null.draws >= FEWEST_NULLS,
-        f"it does not beat its null (p = {null and null.p_value})": null is None or null.beaten,
-        f"its deflated Sharpe ratio is {deflated}, under {1 - LEVEL}": sharpe and sharpe.deflated >= 1 - LEVEL,
-        f"it was not graded through {FLOOR}, the floor": grade.judge.fill == fill_stamp(FLOOR),
-    }
-    return [reason for reason, cleared in bars.items() if not cleared]
+    return list(_shortfalls(grade))
+
+
+def _shortfalls(grade: Grade) -> Iterator[str]:
+    if grade.admissibility.verdict != "admissible":
+        yield f"it is not admissible: {'; '.join(grade.admissibility.reasons)}"
+    if grade.thin:
+        yield f"it is thin: {grade.traded_days} traded days, of the {THIN} needed"
+    if grade.low_r is None or grade.low_r <= 0:
+        yield f"its mean of {grade.mean_r}R a day may be nought or less"
+    if grade.null is None or grade.null.draws < FEWEST_NULLS:
+        yield f"it was not graded VS null with {FEWEST_NULLS} draws or more"
+    if (null := grade.versus.get("null")) and not null.beaten:
+        yield "it does not beat its null" + ("" if null.p_value is None else f" (p = {null.p_value})")
+    if (sharpe := grade.sharpe) is None:
+        yield "it has no Sharpe ratio: its days are too few, or all alike"
+    elif sharpe.deflated < 1 - LEVEL:
+        yield f"its deflated Sharpe ratio is {sharpe.deflated} over {sharpe.variants} variants, under {1 - LEVEL}"
+    if grade.judge.fill != fill_stamp(FLOOR):
+        yield f"it was not graded through {FLOOR}, the floor"

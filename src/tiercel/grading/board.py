@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tiercel.base.clock import to_nanos
 from tiercel.engine.session import BRIEFING
-from tiercel.grading.admissibility import Credentials
+from tiercel.grading.admissibility import Credentials, weakest
 from tiercel.grading.matching import MatchedSet, matched_sets, scores
 from tiercel.grading.season import Entry, Outing, Season, SeasonDay, days_of, entries_of, outings_of
 from tiercel.grading.statistics import THIN, in_r, interval
@@ -53,7 +53,8 @@ def board_of(store: Store, season: Season, credentials_of: Callable[[Profile], C
     standings = []
     for entry in entries_of(store, season):
         outings = outings_of(store, entry)
-        standings.append(_standing(entry, outings, credentials_of(_weakest(entry, outings)), season, days, sets))
+        profile = weakest([outing.profile for outing in outings] or [entry.profile])
+        standings.append(_standing(entry, outings, credentials_of(profile), season, days, sets))
     standings.sort(key=lambda one: (bool(one.unranked), one.score_r is None, -(one.score_r or 0), one.entry))
     ranked = [one.score_r for one in standings if not one.unranked]
     standings = [one if one.unranked else replace(one, rank=1 + ranked.index(one.score_r)) for one in standings]
@@ -95,14 +96,6 @@ def _standing(
         reading_gate=gate.status,
         unranked=[*([unscored] if scored is None else []), *(_bars(rankable, credentials) if outings else ())],
     )
-
-
-def _weakest(entry: Entry, outings: Sequence[Outing]) -> Profile:
-    """One profile for the row. A day with no attested briefing, or with a date sent, counts against all of them."""
-    profiles = [outing.profile for outing in outings] or [entry.profile]
-    sent = [profile.dates_sent for profile in profiles]
-    weakest = min(profiles, key=lambda profile: bool(profile.briefing_attestation))
-    return replace(weakest, dates_sent=None if None in sent else sum(filter(None, sent)))
 
 
 def _bars(rankable: Rankable, credentials: Credentials) -> Iterator[str]:

@@ -47,7 +47,7 @@ class Results:
         beforehand = all(dimension in _KNOWN_BEFOREHAND for dimension in dimensions)
         for seed, days in enumerate(self.seeds if dimensions else ()):
             for number, day in enumerate(days):
-                for plan in (self.plans or day.idle or ["none"]) if beforehand else ():
+                for plan in (self.plans or day.plans or ["none"]) if beforehand else ():
                     found[tuple(_of_day(one, plan, day.date, author) for one in dimensions)].setdefault(number, [])
                 for trade in (trade for trade in day.only(self.plans) if trade.filled):
                     key = tuple(

@@ -73,7 +73,7 @@ def histories(store: Store) -> list[History]:
             found[stem(variant.plan.name)].variants.setdefault(variant.id, variant.plan)
         judge = judge_for(run.profile, "", [""])
         for day in day_records(events):
-            for plan in day.idle:
+            for plan in day.plans:
                 found[stem(plan)].names.add(plan)
                 found[stem(plan)].judged[judge][day.tape].append([one for one in day.only([plan]) if one.filled])
     return [found[name] for name in sorted(found)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import cycle
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +19,8 @@ from tiercel.lang.tree import find
 from tiercel.market.rows import Floats
 
 BRACKET = {"floor": FLOOR, "expected": EXPECTED, "ceiling": CEILING}
+
+_USUAL_SEEDS = 5
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,9 @@ class Counterfactuals:
 
 
 def play_counterfactuals(
-    subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int, seeds: int
+    subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int, seeds: int | None
 ) -> Counterfactuals:
-    """In one pass over the days. `seeds` is for the fill model that has any."""
+    """In one pass over the days. `seeds` is how many were asked for, if any."""
     takes = _takes(subject, replicates, stage, nulls, seeds)
     tables = {name: np.zeros((len(group), len(stage.days.dates))) for name, group in takes.items()}
     rows = [(name, row) for name, table in tables.items() for row in table]
@@ -58,12 +61,17 @@ def play_counterfactuals(
     return Counterfactuals(tables, null_entries / nulls)
 
 
+def seeds_of(fill: str, asked: int | None) -> int:
+    """How many replicates plans need. Only one fill model draws anything."""
+    return (asked or _USUAL_SEEDS) if fill == EXPECTED else 1
+
+
 def count_entries(trades: Sequence[Trade]) -> int:
     return sum(trade.fresh and trade.filled for trade in trades)
 
 
 def _takes(
-    subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int, seeds: int
+    subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int, seeds: int | None
 ) -> dict[str, list[Take]]:
     statement, takes = subject.statement, {}
 
@@ -77,14 +85,16 @@ def _takes(
         takes["ungated"] = changed(subject.ungated)
     if "null" in statement.versus:
         takes["null"] = _null_takes(subject, replicates, stage, nulls)
-    for fill in [fill for fill in BRACKET.values() if statement.bracket and fill != statement.fill]:
-        count = len(replicates) if subject.plans is None else seeds if fill == EXPECTED else 1
-        first = replicates[0].settings
-        takes[fill] = [
-            Take(replace(first, fill=fill, seed=first.seed + i), replicates[i % len(replicates)].script)
-            for i in range(count)
-        ]
+    for fill in BRACKET.values() if statement.bracket else ():
+        if fill != statement.fill:
+            count = len(replicates) if subject.plans is None else seeds_of(fill, seeds)
+            takes[fill] = _through(fill, replicates, count)
     return takes
+
+
+def _through(fill: str, replicates: Sequence[Replicate], count: int) -> list[Take]:
+    first, scripts = replicates[0].settings, cycle(one.script for one in replicates)
+    return [Take(replace(first, fill=fill, seed=first.seed + number), next(scripts)) for number in range(count)]
 
 
 def _null_takes(subject: Subject, replicates: Sequence[Replicate], stage: Stage, nulls: int) -> list[Take]:

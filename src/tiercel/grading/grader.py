@@ -46,7 +46,7 @@ class Evidence:
 
     @property
     def stems(self) -> set[str]:
-        return set(map(stem, self.subject.plans or (plan for day in self.replicates[0].days for plan in day.idle)))
+        return set(map(stem, self.subject.plans or (plan for day in self.replicates[0].days for plan in day.plans)))
 
 
 def whole_id(run_ids: Sequence[str]) -> str:
@@ -124,7 +124,7 @@ def _idle_notes(evidence: Evidence) -> Iterator[str]:
     for (plan, reason, fix), count in refused.most_common(3):
         yield f"on {count} of {len(days)} days {plan} was {reason}. {fix}"
     for plan in evidence.subject.plans or ():
-        reasons = Counter(day.idle[plan] for day in days if plan in day.idle)
+        reasons = Counter(day.plans[plan] for day in days if plan in day.plans)
         if reasons and "" not in reasons:
             yield f"{plan} never traded; most often, {reasons.most_common(1)[0][0]}"
 

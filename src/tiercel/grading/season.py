@@ -117,8 +117,11 @@ def season_day(day: Day, reference: str | None) -> SeasonDay:
         raise BadInput("no-reference", message, "Create the season with --reference SYMBOL.")
     symbol = reference or next(iter(there), "")
     spots = columns.column(series_formula(symbol, "spot"))
-    spots = spots[~np.isnan(spots)]
-    return SeasonDay(day.hours.date, day.hours.open, day.digest, symbol, int(spots[-1] - spots[0]) if len(spots) else 0)
+    if not len(spots := spots[~np.isnan(spots)]):
+        message = f"the tape of {day.hours.date} has no price of {symbol or 'any underlying'} by which to match the day"
+        hint = suggest(symbol, there, "Mend or remove that day, or create a season with another --reference.")
+        raise BadInput("no-reference", message, hint)
+    return SeasonDay(day.hours.date, day.hours.open, day.digest, symbol, int(spots[-1] - spots[0]))
 
 
 def attest_briefing(events: Sequence[bus.AnyEvent]) -> str | None:

@@ -1,6 +1,7 @@
 """Statistics of results by day.
 
 A result is a whole number of fixed-point R held in a float, so that sums are exact in whatever order they are taken.
+Resampling draws on a hash and not on SciPy or NumPy, whose streams may change: a grade's id covers its figures.
 """
 
 import hashlib

@@ -30,13 +30,13 @@ class Trade(Struct, frozen=True):
 
 
 class DayRecord(Struct, frozen=True):
-    """`idle` says why a plan did not trade, and `refusals` are those of its text, not of an order."""
+    """`plans` has each with why it did not trade, or "". `refusals` are those of a plan's text, not of an order."""
 
     date: datetime.date
     open: int
     tape: str
     trades: list[Trade]
-    idle: dict[str, str]
+    plans: dict[str, str]
     refusals: list[bus.Refusal]
 
     def only(self, plans: Collection[str] | None) -> list[Trade]:
@@ -70,7 +70,7 @@ class _Reader:
         self._rounds: dict[str, list[_Round]] = defaultdict(list)
         self._armed: dict[str, int] = {}
         self._results: Counter[str] = Counter()
-        self._idle: dict[str, str] = {}
+        self._plans: dict[str, str] = {}
         self._refusals: list[bus.Refusal] = []
 
     def take(self, event: bus.AnyEvent) -> None:
@@ -97,7 +97,7 @@ class _Reader:
                 self._refusals.append(event)
             case bus.Outcome():
                 self._results[event.plan] += event.result
-                self._idle[event.plan] = event.reason
+                self._plans[event.plan] = event.reason
             case bus.Closed():
                 self._close(event)
 
@@ -116,8 +116,8 @@ class _Reader:
                 if one.placed and (one.active or result != one.counted or (one.held > 0 and one is rounds[-1])):
                     trades.append(self._trade(one, result))
                 one.counted, one.active = result, False
-        self.days.append(DayRecord(closed.date, self._opened.open, closed.tape, trades, self._idle, self._refusals))
-        self._results, self._idle, self._refusals = Counter(), {}, []
+        self.days.append(DayRecord(closed.date, self._opened.open, closed.tape, trades, self._plans, self._refusals))
+        self._results, self._plans, self._refusals = Counter(), {}, []
 
     def _trade(self, one: _Round, result: int) -> Trade:
         fired, r = one.fired, result // self._one_r - one.counted // self._one_r

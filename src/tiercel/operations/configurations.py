@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, fields, replace
 
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput
@@ -48,6 +48,8 @@ def configurations(
 ) -> list[Configuration]:
     if not (plans or models):
         raise BadInput("usage", "there is nothing to sweep", "Give one or more Kestrel files, or --model.")
+    if not models:
+        refuse_without_model(agent)
     for name, values in varied.items():
         known = (*_OF_A_RUN, *(_OF_A_MODEL if models else ()))
         if name not in known or not values:
@@ -62,6 +64,14 @@ def configurations(
         for words, own, options in _combinations(varied, run, agent):
             found.append(Configuration(model + words, model_anywhere(model), own, options_anywhere(options)))
     return found
+
+
+def refuse_without_model(options: AgentOptions) -> None:
+    """So that a `--corpus-tier` or `--blinding` is not thought to have been applied to plans."""
+    for name, default in asdict(AgentOptions()).items():
+        if getattr(options, name) != default:
+            message = f"--{name.replace('_', '-')} is a setting of a model, and there is no --model"
+            raise BadInput("usage", message, "Leave it out. To say how plans were written, give --author a profile.")
 
 
 def model_anywhere(name: str) -> str:

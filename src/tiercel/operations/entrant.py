@@ -50,9 +50,7 @@ class Entrant:
             )
             r = sum(trade.r for trade in day_records(events)[0].trades)
             outing = Outing(day.hours.date, sample, keep_run(events, profile, season.tapes), r, profile)
-            with store.transaction():
-                if store.get(OUTING, key) is None:
-                    store.put(OUTING, key, outing)
+            store.setdefault(OUTING, key, outing)
 
     def _trader(self, sample: int) -> Trader:
         trader = Trader(self._model, agent_options(self._entry.options), run_options(self._season, sample), FACE)
@@ -69,21 +67,19 @@ class Entrant:
 def run_options(season: Season, sample: int) -> RunOptions:
     settings = season.settings
     return RunOptions(
-        r_usd=settings.r_usd,
+        r_usd=str(settings.r_usd),
         fill=settings.fill,
-        fees=settings.fee,
+        fees=str(settings.fee),
         risk=settings.risk,
         seed=settings.seed + sample,
         latency=duration_text(settings.latency),
-        account_budget=settings.budget,
+        account_budget=None if settings.budget is None else str(settings.budget),
     )
 
 
 def pin_day(store: Store, season: Season, day: Day) -> None:
     """Every entry meets the same tape."""
-    key, found = f"{season.name}/{day.hours.date}", season_day(day, season.reference)
-    with store.transaction():
-        if store.get(DAY, key) not in (None, found):
-            message = f"the tape of {found.date} is not the one that season {season.name} was played on"
-            raise Refused("tape-changed", message, "Restore that day's tape, and the one before it.")
-        store.put(DAY, key, found)
+    found = season_day(day, season.reference)
+    if store.setdefault(DAY, f"{season.name}/{found.date}", found) != found:
+        message = f"the tape of {found.date} is not the one that season {season.name} was played on"
+        raise Refused("tape-changed", message, "Restore that day's tape, and the one before it.")

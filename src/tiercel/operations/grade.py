@@ -1,4 +1,4 @@
-"""Run a file's GRADE statements, and compare stored runs."""
+"""Run a file's GRADE statements."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,15 +7,13 @@ from msgspec.structs import replace
 
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput
-from tiercel.engine import bus
-from tiercel.engine.settings import EXPECTED, FLOOR, Settings
-from tiercel.grading.archive import GRADE, StoredGrade, find_grade
-from tiercel.grading.counterfactuals import play_counterfactuals
+from tiercel.engine.settings import FLOOR, Settings
+from tiercel.grading.archive import GRADE, StoredGrade
+from tiercel.grading.counterfactuals import play_counterfactuals, seeds_of
 from tiercel.grading.grader import Evidence, assemble
 from tiercel.grading.lineage import count_variants
-from tiercel.grading.pairs import Sample, compare_samples, sample_of
 from tiercel.grading.rehearsal import Stage, TapeDays
-from tiercel.grading.results import Comparison, Grade, Grades
+from tiercel.grading.results import Grade, Grades
 from tiercel.grading.subjects import Subject, days_of, subjects_of
 from tiercel.grading.workers import Progress, Workers, quiet
 from tiercel.lang import syntax
@@ -28,15 +26,16 @@ from tiercel.market.tape.sources import Sources
 from tiercel.market.tape.tape import open_tape
 from tiercel.models.model import Model
 from tiercel.operations import language
+from tiercel.operations.configurations import refuse_without_model
 from tiercel.operations.evidence import Audition, of_plans
 from tiercel.operations.results import origin_of
-from tiercel.operations.run import tape_notes
+from tiercel.operations.run import tape_notes, units_of
 from tiercel.operations.run_options import RunOptions
-from tiercel.record import archive
+from tiercel.record import archive, origins
 from tiercel.record.authors import Author, profile_of_run
 from tiercel.store.store import Store
 
-FILL_SEEDS, MOST_NULLS, MOST_SEEDS = 5, 10_000, 1000
+MOST_NULLS, MOST_SEEDS = 10_000, 1000
 
 
 class GradeOptions(Struct, frozen=True, kw_only=True):
@@ -53,9 +52,9 @@ class GradeOptions(Struct, frozen=True, kw_only=True):
                 raise BadInput("bad-setting", f"{flag} is {count}", f"Give a number from 1 to {most:,}.")
 
     def replicates(self, subject: Subject, settings: Settings) -> list[Settings]:
-        """A model is sampled once unless more is asked for. Plans need seeds only where the fill model has them."""
+        """A model is sampled once unless more is asked for."""
         fill = subject.statement.fill
-        count = self.seeds or 1 if subject.plans is None else self.seeds or FILL_SEEDS if fill == EXPECTED else 1
+        count = (self.seeds or 1) if subject.plans is None else seeds_of(fill, self.seeds)
         return [replace(settings, fill=fill, seed=settings.seed + number) for number in range(count)]
 
 
@@ -76,9 +75,11 @@ def grade(
 ) -> Grades:
     """`author` wrote the plans, and `model` answers the wakes of a wake, scan or view. Runs and grades are stored."""
     options, tape_options, grading = options or RunOptions(), tape_options or TapeOptions(), grading or GradeOptions()
-    settings, units = options.settings(), {name: syntax.Unit(one.unit) for name, one in (series or {}).items()}
+    settings, units = options.settings(), units_of(series)
     subjects = subjects_of(language.load(plans, risk=options.risk, series=units, files=files))
     _check_fit(subjects, options, model)
+    if model is None and agent_options:
+        refuse_without_model(agent_options)
     profile, origin = profile_of_run(author, face, options.seed), origin_of(tape, tape_options, options.actions_path)
     audition = None if model is None else Audition(model, agent_options or AgentOptions(), options, face, origin)
     actions = read_actions(options.actions)
@@ -99,45 +100,13 @@ def grade(
 
 
 def conclude_grade(evidence: Evidence, stage: Stage, grading: GradeOptions, origin: archive.Origin) -> Grade:
-    subject, seeds = evidence.subject, grading.seeds or FILL_SEEDS
-    otherwise = play_counterfactuals(subject, evidence.replicates, stage, grading.nulls, seeds)
+    subject, settings, profile = evidence.subject, evidence.replicates[0].settings, evidence.credentials.profile
+    otherwise = play_counterfactuals(subject, evidence.replicates, stage, grading.nulls, grading.seeds)
     text = to_text(syntax.Document((*subject.document.statements, subject.statement)))
     with Store() as store:
         result = assemble(evidence, otherwise, count_variants(store, evidence.stems))
-        with store.transaction():
-            if store.get(GRADE, result.grade_id) is None:
-                settings, profile = evidence.replicates[0].settings, evidence.credentials.profile
-                store.put(GRADE, result.grade_id, StoredGrade(result, text, origin, settings, profile))
+        origins.keep(store, GRADE, result.grade_id, StoredGrade(result, text, origin, settings, profile))
     return result
-
-
-def stored_grade(grade_id: str) -> Grade:
-    with Store() as store:
-        return find_grade(store, grade_id).grade
-
-
-def stored_grades() -> list[Grade]:
-    with Store() as store:
-        return [stored.grade for _, stored in store.items(GRADE)]
-
-
-def compare(first: Sequence[str], second: Sequence[str]) -> Comparison:
-    """Each side has the ids of runs or instances that are replicates of one another."""
-    if not (first and second):
-        raise BadInput("usage", "a comparison needs runs on both sides", "Give ids from `tiercel runs list`.")
-    with Store() as store:
-        ours, theirs = ([stored_sample(store, one) for one in dict.fromkeys(side)] for side in (first, second))
-    return compare_samples(ours, theirs)
-
-
-def stored_sample(store: Store, wanted: str) -> Sample:
-    instance = store.get(archive.INSTANCE, wanted)
-    runs = []
-    for run_id in instance.run_ids if instance else [wanted]:
-        if (run := store.get(archive.RUN, run_id)) is None:
-            raise BadInput("unknown-run", f"no run has the id {run_id!r}", "Give a whole id from `tiercel runs list`.")
-        runs.append((bus.from_bytes(store.blob(run_id)), run.profile))
-    return sample_of(runs)
 
 
 def _check_fit(subjects: Sequence[Subject], options: RunOptions, model: str | Model | None) -> None:

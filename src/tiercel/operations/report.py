@@ -11,11 +11,11 @@ from tiercel.base.errors import BadInput
 from tiercel.base.files import write_whole
 from tiercel.engine import bus
 from tiercel.engine.session import Session
+from tiercel.grading.archive import GRADE, find_grade
 from tiercel.grading.results import Grade
 from tiercel.lang.parser import parse
 from tiercel.market.columns import Columns
 from tiercel.market.tape.sources import Sources
-from tiercel.operations.grade import stored_grades
 from tiercel.operations.language import check
 from tiercel.operations.runs import Tapes, list_runs, show_run
 from tiercel.percept.build import Occasion, build_frame
@@ -42,21 +42,28 @@ def write_report(ids: str | Sequence[str], path: str | os.PathLike[str], tape: S
 
 def run_page(ids: str | Sequence[str], tape: Sources | None = None) -> str:
     """Of a run, with its grades; or of grades, with the first one's run. Candles need the tape to be where it was."""
-    names, stored = [ids] if isinstance(ids, str) else ids, stored_grades()
-    grades = [grade for name in names for grade in stored if name and grade.grade_id.startswith(name.lower())]
-    if len(grades) > len(names):
-        raise BadInput("no-such-run", f"{len(grades)} grades start with {names[0]!r}", "Give more of the id.")
-    shown = show_run(grades[0].run_id if grades else names[0])
+    names = [ids] if isinstance(ids, str) else ids
     with Store() as store:
-        sheets = list(_sheets(store, archive.find(store, shown.run_id)[1][-MOST_SHEETS:], Tapes(tape)))
-    return pages.run_page(shown, grades or _latest(stored, shown.run_id), sheets[-MOST_SHEETS:])
+        grades = [find_grade(store, name).grade for name in names if _is_grade(store, name.lower())]
+        run_id, runs = archive.find(store, grades[0].run_id if grades else names[0])
+        sheets = list(_sheets(store, runs[-MOST_SHEETS:], Tapes(store, tape)))
+        return pages.run_page(show_run(run_id), grades or _latest_grades(store, run_id), sheets[-MOST_SHEETS:])
 
 
 def index_page(link: str = "/runs/{}") -> str:
     return pages.index_page(list_runs(limit=500), link)
 
 
-def _latest(grades: list[Grade], run_id: str) -> list[Grade]:
+def _is_grade(store: Store, start: str) -> bool:
+    if not (start and store.keys(GRADE, start)):
+        return False
+    if store.keys(archive.RUN, start) or store.keys(archive.INSTANCE, start):
+        raise BadInput("no-such-run", f"both a run and a grade start with {start!r}", "Give more of the id.")
+    return True
+
+
+def _latest_grades(store: Store, run_id: str) -> list[Grade]:
+    grades = (stored.grade for _, stored in store.items(GRADE))
     return list({grade.statement: grade for grade in grades if grade.run_id == run_id}.values())
 
 

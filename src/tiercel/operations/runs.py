@@ -10,12 +10,13 @@ from tiercel.base.errors import BadInput
 from tiercel.engine import bus
 from tiercel.engine.replay import reenact
 from tiercel.engine.session import Session
+from tiercel.grading.admissibility import weakest
 from tiercel.market.actions import read_actions
 from tiercel.market.rows import Day
 from tiercel.market.tape.sources import Sources
 from tiercel.market.tape.tape import Tape, open_tape
 from tiercel.operations.results import combine, total
-from tiercel.record import archive
+from tiercel.record import archive, origins
 from tiercel.record.blotter import project
 from tiercel.record.certification import certify, rank
 from tiercel.record.cutoffs import load_registry
@@ -43,11 +44,6 @@ def list_runs(limit: int | None = None) -> Runs:
         return Runs([_listed(*archive.find(store, key)) for key in newest[:limit]], len(groups))
 
 
-def whole_id(start: str) -> str:
-    with Store() as store:
-        return archive.find(store, start)[0]
-
-
 def show_run(run_id: str) -> ShownRun:
     blotters = []
     texts: dict[str, None] = {}
@@ -57,7 +53,7 @@ def show_run(run_id: str) -> ShownRun:
             began, events = archive.events_of(store, run)
             blotters.append((run.run_id, project(events)))
             texts |= dict.fromkeys(event.text for event in events if isinstance(event, bus.Authored))
-    profile, registry = runs[0].profile, load_registry()
+    profile, registry = weakest([run.profile for run in runs]), load_registry()
     result, certification = combine(blotters, began.settings, profile, ()), certify(profile, whole_id, registry)
     rankable = rank(profile, certification, [day.date for day in result.days], registry)
     return ShownRun(
@@ -67,8 +63,8 @@ def show_run(run_id: str) -> ShownRun:
 
 def verify_run(run_id: str, tape: Sources | None = None) -> Verified:
     """Replay from the record's own inputs, with no author, and compare bytes. `tape` is for one that has moved."""
-    tapes = Tapes(tape)
     with Store() as store:
+        tapes = Tapes(store, tape)
         whole_id, runs = archive.find(store, run_id)
         differences = (_difference(store, run, tapes) for run in runs)
         difference = next(filter(None, differences), None)
@@ -78,12 +74,15 @@ def verify_run(run_id: str, tape: Sources | None = None) -> Verified:
 class Tapes:
     """The tapes of stored runs, each opened once."""
 
-    def __init__(self, moved_to: Sources | None = None) -> None:
-        self._moved_to = moved_to
+    def __init__(self, store: Store, moved_to: Sources | None = None) -> None:
+        self._store, self._moved_to = store, moved_to
         self._opened: dict[archive.Origin, Tape] = {}
 
+    def origin(self, run: archive.StoredRun) -> archive.Origin:
+        return origins.latest(self._store, run.run_id, run.origin)
+
     def day(self, run: archive.StoredRun, date: datetime.date) -> Day:
-        if (origin := run.origin) not in self._opened:
+        if (origin := self.origin(run)) not in self._opened:
             if self._moved_to is None and not origin.paths:
                 raise BadInput("no-tape", "this run's tape was a data frame, not a file", "Give it with --tape.")
             sources = list(origin.paths) if self._moved_to is None else self._moved_to
@@ -101,7 +100,7 @@ def _difference(store: Store, run: archive.StoredRun, tapes: Tapes) -> str | Non
         if tapes.day(run, closed.date).digest != closed.tape:
             return f"the tape's rows for {closed.date} are not those that were run"
     session = Session(began.settings, began.config_id)
-    actions = read_actions(run.origin.actions)
+    actions = read_actions(tapes.origin(run).actions)
     reenact(events, session, (tapes.day(run, date) for date in run.dates), actions)
     if session.bus.to_bytes() == store.blob(run.run_id):
         return None

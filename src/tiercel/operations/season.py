@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from tiercel.agent.options import AgentOptions
 from tiercel.base.canonical import identity
-from tiercel.base.clock import SECOND, iso, to_nanos
+from tiercel.base.clock import DAY, SECOND, iso, to_nanos
 from tiercel.base.errors import BadInput, Refused
 from tiercel.engine import bus
 from tiercel.engine.session import BRIEFING
@@ -22,6 +22,7 @@ from tiercel.grading.season import Entry, Season, check_name, entries_of, find_s
 from tiercel.grading.workers import Progress, quiet
 from tiercel.market.calendar import DEFAULT, Calendar
 from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.symbols import tidy
 from tiercel.market.tape.tape import open_tape
 from tiercel.models.model import Model
 from tiercel.models.secrets import scrub
@@ -40,7 +41,7 @@ MOST_SAMPLES = 100
 
 
 class Terms(Struct, frozen=True, kw_only=True):
-    """Each has the meaning of the `season create` flag of the same name."""
+    """Each has the meaning of the `season create` flag of the same name; `first` and `last` are --from and --to."""
 
     first: str
     last: str
@@ -49,6 +50,15 @@ class Terms(Struct, frozen=True, kw_only=True):
     reference: str | None = None
     looks: int = 24
     samples: int = 1
+
+    def __post_init__(self) -> None:
+        AgentOptions(looks=self.looks, corpus_tier=self.corpus_tier).rules()
+        if self.division not in CLOSED_LISTS["division"]:
+            raise _bad(f"there is no division {self.division!r}", "Use controlled or optimized.")
+        if not 1 <= self.samples <= MOST_SAMPLES:
+            raise _bad(f"--samples is {self.samples}", f"Give 1 to {MOST_SAMPLES}.")
+        if self.reference is not None and not tidy(self.reference):
+            raise _bad(f"--reference is {self.reference!r}, which is no symbol", "Give one such as SPY.")
 
 
 class Seasons(Struct, frozen=True):
@@ -71,29 +81,20 @@ def create(
     """`tapes` are paths, folders or globs. They are not read yet, since their days should be still to come."""
     check_name(name, "a season")
     settings, tape_options = (options or RunOptions()).settings(), tape_options or TapeOptions()
-    AgentOptions(looks=terms.looks, corpus_tier=terms.corpus_tier).rules()
-    first, last, origin = _date(terms.first, "--first"), _date(terms.last, "--last"), origin_of(tapes, tape_options)
+    first, last, origin = _date(terms.first, "--from"), _date(terms.last, "--to"), origin_of(tapes, tape_options)
     sessions = Calendar(tape_options.calendar or DEFAULT).sessions(first, last) if first <= last else []
-    rules = (
-        (
-            terms.division in CLOSED_LISTS["division"],
-            f"there is no division {terms.division!r}",
-            "Use controlled or optimized.",
-        ),
-        (1 <= terms.samples <= MOST_SAMPLES, f"--samples is {terms.samples}", f"Give 1 to {MOST_SAMPLES}."),
-        (not settings.carry, "each day of a season stands alone", "Leave out --carry."),
-        (origin.paths, "a season's tapes must be files", "Give paths, folders or globs."),
-        (sessions, f"there is no trading day from {first} to {last}", "Give a longer window, in order."),
-    )
-    for holds, message, hint in rules:
-        if not holds:
-            raise BadInput("bad-season", message, hint)
+    if not sessions:
+        raise _bad(f"there is no trading day from {first} to {last}", "Give a longer window, in order.")
+    if settings.carry:
+        raise _bad("each day of a season stands alone", "Leave out --carry.")
+    if not origin.paths:
+        raise _bad("a season's tapes must be files", "Give paths, folders or globs.")
     season = Season(
         first=first,
         last=last,
         division=terms.division,
         corpus_tier=terms.corpus_tier,
-        reference=terms.reference,
+        reference=terms.reference and tidy(terms.reference),
         looks=terms.looks,
         samples=terms.samples,
         name=name,
@@ -175,6 +176,9 @@ def play(
             message = f"the tape's days, {tape.dates[0]} to {tape.dates[-1]}, are outside {terms.first}..{terms.last}"
             raise BadInput("no-days", message, "Add the window's days to the season's tapes.")
         for done, day in enumerate(map(tape.day, dates), 1):
+            # Today's tape is still growing, and a day that has been played can never change.
+            if day.hours.close - DAY < _now() < day.hours.close:
+                continue
             pin_day(store, terms, day)
             for player in players:
                 player.play(store, day)
@@ -196,6 +200,8 @@ def compare(first: str, second: str) -> Comparison:
 
 def _samples(store: Store, name: str) -> list[Sample]:
     season, _, entry = name.partition("/")
+    if not entry:
+        raise BadInput("usage", f"{name!r} does not name an entry", "Write it as SEASON/ENTRY.")
     terms = find_season(store, season)
     outings = outings_of(store, entries_of(store, terms, entry)[0])
     if not outings or len(outings) != len(record.days_of(store, terms)) * terms.samples:
@@ -213,14 +219,17 @@ def _within(season: Season, options: AgentOptions) -> AgentOptions:
         raise Refused(
             "controlled-division", message, "Leave out --prompt and --standing, or enter an optimized season."
         )
-    for name in ("looks", "corpus_tier", "blinding"):
-        settled = getattr(season, name, "date")
+    for name, settled in (("looks", season.looks), ("corpus_tier", season.corpus_tier), ("blinding", "date")):
         if getattr(options, name) not in (settled, getattr(AgentOptions(), name)):
             flag = f"--{name.replace('_', '-')}"
             raise Refused("season-terms", f"season {season.name} sets {flag} to {settled}", f"Leave out {flag}.")
     if (url := options.base_url) and (scrub(url) != url or "@" in url or "?" in url):
         raise BadInput("bad-setting", "--base-url is stored, and may hold a key", "Give the key in the environment.")
     return replace(options, looks=season.looks, corpus_tier=season.corpus_tier)
+
+
+def _bad(message: str, hint: str) -> BadInput:
+    return BadInput("bad-season", message, hint)
 
 
 def _date(text: str, flag: str) -> datetime.date:

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from tiercel.agent.options import AgentOptions
 from tiercel.base.canonical import identity
 from tiercel.base.errors import BadInput, Refused
+from tiercel.engine.settings import FLOOR
 from tiercel.grading.estimate import Estimate, added_up, forecast
 from tiercel.grading.judge import GradeJudge
 from tiercel.grading.pairs import pool
@@ -26,13 +27,15 @@ from tiercel.market.tape.tape import open_tape
 from tiercel.models.costs import Meter
 from tiercel.operations import language
 from tiercel.operations.agent import Trader
+from tiercel.operations.compare import stored_sample
 from tiercel.operations.configurations import Configuration, Varied, configurations
 from tiercel.operations.evidence import credentials_of, keep_instance, keep_run, require_on_tape
-from tiercel.operations.grade import MOST_SEEDS, stored_sample
+from tiercel.operations.grade import MOST_SEEDS
 from tiercel.operations.jobs import FINISHED, Finished, Pass, Work, day_key, perform
 from tiercel.operations.results import origin_of
 from tiercel.operations.run import tape_notes
 from tiercel.operations.run_options import RunOptions
+from tiercel.record import archive
 from tiercel.record.authors import Author, profile_of_run
 from tiercel.store.store import Store
 
@@ -47,6 +50,10 @@ class SweepOptions(Struct, frozen=True, kw_only=True):
     workers: int | None = 1
     ray: str | None = None
     spend: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.seeds <= MOST_SEEDS:
+            raise BadInput("bad-setting", f"--seeds is {self.seeds}", f"Give a number from 1 to {MOST_SEEDS:,}.")
 
 
 class SweepCell(Summary, frozen=True, kw_only=True):
@@ -93,8 +100,8 @@ class Sweep:
     ) -> None:
         self._sweeping = sweeping = sweeping or SweepOptions()
         options, tape_options = options or RunOptions(), tape_options or TapeOptions()
-        if not 1 <= sweeping.seeds <= MOST_SEEDS:
-            raise BadInput("bad-setting", f"--seeds is {sweeping.seeds}", f"Give a number from 1 to {MOST_SEEDS:,}.")
+        if sweeping.fills and options.fill not in (FLOOR, *sweeping.fills):
+            raise BadInput("two-fills", f"--fill is {options.fill}, and --fills lacks it", "Name them all in --fills.")
         self._meters: dict[str, Meter] = {}
         self._cells = [
             self._cell(one, fill, author, face)
@@ -130,14 +137,12 @@ class Sweep:
         batches, done = [self._batches(passes) for passes in self._pending()], estimate.stored
         order = [(stretch, batch) for stretch, some in zip(self._stretches, batches, strict=True) for batch in some]
         with self._workers as workers, Store() as store:
-            for (stretch, batch), runs in zip(
-                order, workers.map(perform, self._work(batches), len(order)), strict=True
-            ):
+            performed = workers.map(perform, self._work(batches), len(order))
+            for (stretch, batch), runs in zip(order, performed, strict=True):
                 run_ids = [keep_run(events, profile, self._origin) for events, profile in runs]
                 with store.transaction():
                     for one, run_id in zip(batch, run_ids, strict=True):
-                        if store.get(FINISHED, one.key + stretch) is None:
-                            store.put(FINISHED, one.key + stretch, Finished(run_id))
+                        store.setdefault(FINISHED, one.key + stretch, Finished(run_id))
                 progress(done := done + len(batch), self._runs)
             cells = list(self._results(store))
         return SweepResult(identity(cells), self._runs, cells, list(tape_notes(self._days.tape)))
@@ -189,7 +194,7 @@ class Sweep:
         for passes, _ in self._cells:
             finished = [[store.get(FINISHED, one.key + days) for days in self._stretches] for one in passes]
             run_ids = [keep_instance([job.run_id for job in jobs if job]) for jobs in finished]
-            samples, first = [stored_sample(store, run_id) for run_id in run_ids], passes[0]
+            samples, first = [stored_sample(store, archive.find(store, one)[1]) for one in run_ids], passes[0]
             # The same run may have been stored first by a season, and here it is in no division.
             samples = [one._replace(judge=replace(one.judge, division=None)) for one in samples]
             if not isinstance(trades := first.configuration.trades, str):

@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 import msgspec
 
 from tiercel.base.canonical import canonical_bytes, digest
-from tiercel.base.errors import Refused
+from tiercel.base.errors import BadInput, Refused
 from tiercel.base.files import home
 from tiercel.store import blobs, database
 
@@ -68,6 +68,14 @@ class Store:
                 message = f"the {kind.name} {key!r} is already stored with other content"
                 raise Refused("already-stored", message, "What is stored never changes. Use another name.")
         return kept is None
+
+    def setdefault(self, kind: Kind[T], key: str, value: T) -> T:
+        """Keep a document unless its key is taken, and return the one that stands."""
+        with self.transaction():
+            if (kept := self.get(kind, key)) is not None:
+                return kept
+            self.put(kind, key, value)
+        return value
 
     def get(self, kind: Kind[T], key: str) -> T | None:
         rows = self._query("SELECT version, body, seal FROM documents WHERE kind = ? AND key = ?", kind.name, key)
@@ -158,6 +166,8 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise BadInput("bad-name", f"{error.object!r} is not valid text", "Give the name in UTF-8.") from None
         except (sqlite3.Error, OSError) as error:
             raise database.explain(error, self.root) from None
 

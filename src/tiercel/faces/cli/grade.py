@@ -16,6 +16,7 @@ from tiercel.faces.cli.tape_options import TapeFlags, TapePaths
 from tiercel.grading.judge import GradeJudge
 from tiercel.grading.results import Comparison, Grade, Grades, Summary, Versus
 from tiercel.operations import grade as operation
+from tiercel.report.amounts import percent, span
 
 WorkersOption = Annotated[
     int | None, typer.Option(metavar="N", help="Processes to use. By default every core, once a job proves long.")
@@ -51,7 +52,7 @@ def grade(
         result = operation.grade(
             source(file),
             tape,
-            options.parsed(),
+            options,
             tape_options,
             grading,
             author=author,
@@ -82,16 +83,15 @@ def show_comparison(result: Comparison, names: Sequence[str] = ("first", "second
 
 def show_versus(rivals: dict[str, Versus]) -> None:
     rows = [
-        (name, _r(one.mean_r), _r(one.edge_r), _interval(one.low_r, one.high_r), one.p_value, _verdict(one))
+        (name, _r(one.mean_r), _r(one.edge_r), span(one.low_r, one.high_r), one.p_value, _verdict(one))
         for name, one in rivals.items()
     ]
     table(("versus", "its mean R", "edge R", "95% interval", "p", ""), rows)
 
 
 def summary_row(one: Summary) -> tuple[object, ...]:
-    hits = None if one.hit_rate is None else f"{one.hit_rate:.0%}"
-    figures = _r(one.mean_r), _interval(one.low_r, one.high_r), hits, _r(one.drawdown_r), _r(one.seed_error_r)
-    return one.days, one.traded_days, *figures, "thin" if one.thin else ""
+    result = one.days, one.traded_days, _r(one.mean_r), span(one.low_r, one.high_r), percent(one.hit_rate)
+    return *result, _r(one.drawdown_r), _r(one.seed_error_r), "thin" if one.thin else ""
 
 
 def judge_text(judge: GradeJudge) -> str:
@@ -126,10 +126,6 @@ def _show_grade(one: Grade) -> None:
 
 def _verdict(versus: Versus) -> str:
     return "too few days to test" if versus.p_value is None else "beaten" if versus.beaten else "not beaten"
-
-
-def _interval(low: Decimal | None, high: Decimal | None) -> str:
-    return "" if low is None else f"{low:.4f} to {high:.4f}"
 
 
 def _r(amount: Decimal | None) -> Decimal | None:

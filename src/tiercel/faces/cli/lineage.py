@@ -9,7 +9,9 @@ from tiercel.operations.lineage import Lineages, lineages
 
 
 def lineage(
-    name: Annotated[str | None, typer.Argument(help="A lineage or one of its plans, to see every variant.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A lineage or one of its plans, to see every variant.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the lineages of the stored runs, their families, and the regimes in which they did best."""

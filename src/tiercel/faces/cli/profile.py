@@ -10,7 +10,7 @@ from tiercel.operations.profile import ProfileCheck, check_profile
 
 
 def profile(
-    file: Annotated[Path, typer.Argument(help="A flat JSON or TOML profile.")], as_json: AsJson = False
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A flat JSON or TOML profile.")], as_json: AsJson = False
 ) -> None:
     """Say whether runs with this profile would be certified, and why not. Exits 0 either way."""
     emit(check_profile(file), as_json, _show)

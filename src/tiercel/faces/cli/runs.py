@@ -19,8 +19,16 @@ RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or its sta
 Side = Annotated[str, typer.Argument(metavar="ID[,ID...]", help="A run; or several, which are replicates.")]
 
 
+@runs.callback(invoke_without_command=True)
+def _default(ctx: typer.Context, as_json: AsJson = False) -> None:
+    if ctx.invoked_subcommand is None:
+        listing(as_json=as_json)
+
+
 @runs.command("list")
-def list_(limit: Annotated[int, typer.Option(min=1, help="How many.")] = 50, as_json: AsJson = False) -> None:
+def listing(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many.")] = 50, as_json: AsJson = False
+) -> None:
     """List the newest runs."""
     emit(operation.list_runs(limit), as_json, _show_list)
 
@@ -35,10 +43,9 @@ def show(run_id: RunId, as_json: AsJson = False) -> None:
 def compare(first: Side, second: Side, as_json: AsJson = False) -> None:
     """Compare two runs day by day. Exits 3 when their judges differ."""
     from tiercel.faces.cli.grade import show_comparison
-    from tiercel.operations import grade
+    from tiercel.operations import compare as comparing
 
-    ids = [[operation.whole_id(name) for name in side.split(",")] for side in (first, second)]
-    emit(grade.compare(*ids), as_json, show_comparison)
+    emit(comparing.compare(first.split(","), second.split(",")), as_json, show_comparison)
 
 
 @runs.command()

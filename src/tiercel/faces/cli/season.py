@@ -10,18 +10,19 @@ from tiercel.faces.cli.grade import show_comparison
 from tiercel.faces.cli.output import AsJson, emit, progress, table
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.tape_options import TapeFlags, TapePaths
-from tiercel.grading.board import Board
+from tiercel.grading.board import Board, Standing
 from tiercel.operations import season as operation
+from tiercel.report.amounts import span
 
 season = typer.Typer(help="Create a season, freeze entries into it, and play them.")
 
-SeasonName = Annotated[str, typer.Argument(metavar="SEASON")]
-EntryName = Annotated[str, typer.Argument(metavar="SEASON/ENTRY")]
+SeasonName = Annotated[str, typer.Argument(metavar="SEASON", help="The season's name.")]
+EntryName = Annotated[str, typer.Argument(metavar="SEASON/ENTRY", help="An entry that has played every day.")]
 TermsFlags = Annotated[
     operation.Terms,
     Flags(
-        first=typer.Option(metavar="DATE", help="The window's first day."),
-        last=typer.Option(metavar="DATE", help="The window's last day."),
+        first=typer.Option("--from", metavar="DATE", help="The window's first day."),
+        last=typer.Option("--to", metavar="DATE", help="The window's last day."),
         division=typer.Option(metavar="controlled|optimized", help="The baseline prompt only, or any."),
         corpus_tier=typer.Option(metavar="TIER", help="public, which is practice; semi-private; or private."),
         reference=typer.Option(metavar="SYMBOL", help="Whose moves match the days, if the tapes have several."),
@@ -48,7 +49,7 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Fix a season's window, division, tapes and judge. The tapes need not exist yet."""
-    made = operation.create(name, tape, terms, options.parsed(), tape_options)
+    made = operation.create(name, tape, terms, options, tape_options)
     emit(made, as_json, lambda one: _show_seasons(operation.Seasons([one])))
 
 
@@ -65,7 +66,7 @@ def freeze(
     entry: Annotated[str, typer.Argument(metavar="ENTRY", help="A name for it on the board.")],
     model: ModelOption,
     options: AgentFlags,
-    approve: Annotated[bool, typer.Option("--approve", help="The owner's approval.")] = False,
+    approve: Annotated[bool, typer.Option("--approve", help="As the owner, freeze it for good.")] = False,
     practice: Annotated[bool, typer.Option("--practice", help="Enter after the window has opened, unranked.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -119,14 +120,13 @@ def _show_boards(result: operation.Boards) -> None:
 
 
 def _show_standings(board: Board) -> None:
-    rows = [
-        (
-            *(one.rank, one.entry, one.model, one.days, one.score_r),
-            "" if one.low_r is None else f"{one.low_r:.4f} to {one.high_r:.4f}",
-            *(one.certification.status, "yes" if one.rankable.rankable else "no", one.reading_gate),
-        )
-        for one in board.standings
-    ]
-    table(("rank", "entry", "model", "days", "score R", "95% interval", "record", "rankable", "reading gate"), rows)
+    columns = "rank", "entry", "model", "days", "score R", "95% interval", "record", "rankable", "reading gate"
+    table(columns, map(_standing_row, board.standings))
     for one in (one for one in board.standings if one.unranked):
         print(f"\n{one.entry} is not ranked:", *one.unranked, sep="\n  - ")
+
+
+def _standing_row(one: Standing) -> tuple[object, ...]:
+    score = None if one.score_r is None else round(one.score_r, 4), span(one.low_r, one.high_r)
+    standing = one.certification.status, "yes" if one.rankable.rankable else "no", one.reading_gate
+    return one.rank, one.entry, one.model, one.days, *score, *standing

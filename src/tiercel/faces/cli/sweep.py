@@ -25,7 +25,9 @@ def sweep(
     options: RunFlags,
     tape_options: TapeFlags,
     agent_options: AgentFlags,
-    files: Annotated[list[Path] | None, typer.Argument(help="Kestrel files; each is a configuration.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Kestrel files; each is a configuration.")
+    ] = None,
     model: Annotated[Words, typer.Option(metavar="NAME", help="A model to sweep. Repeat it for more.")] = None,
     vary: Annotated[Words, typer.Option(metavar="OPTION=A,B", help="Try each of these values. Repeats.")] = None,
     fills: Annotated[str, typer.Option(metavar="A,B", help="Fill models. By default, that of --fill.")] = "",
@@ -48,7 +50,7 @@ def sweep(
         files or (),
         model or (),
         sweeping,
-        options=options.parsed(),
+        options=options,
         tape_options=tape_options,
         agent_options=agent_options,
         author=author,

@@ -1,0 +1,55 @@
+"""Stored runs and grades, as the commands that read them find them later."""
+
+import datetime
+
+import polars as pl
+from msgspec.structs import replace
+
+from tests.grading.markets import HOLD, closing_at, grading, saved
+from tiercel.agent.options import AgentOptions
+from tiercel.grading.archive import find_grade
+from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.tape import open_tape
+from tiercel.models.scripted import scripted
+from tiercel.operations.agent import Trader
+from tiercel.operations.library import grade, run
+from tiercel.operations.results import conclude
+from tiercel.operations.run_options import RunOptions
+from tiercel.operations.runs import show_run
+from tiercel.record.archive import Origin
+from tiercel.store.store import Store
+
+
+def test_a_grade_remembers_the_file_on_which_it_was_last_made(tmp_path):
+    tape = closing_at(1, 2)
+
+    def place_after(source):
+        (found,) = grade(HOLD + grading("plan hold"), source).grades
+        with Store() as store:
+            return found.grade_id, find_grade(store, found.grade_id).origin.paths
+
+    first, second = saved(tmp_path, tape), saved(tmp_path, tape, "moved.parquet")
+    ids, places = zip(*map(place_after, (tape, first, second, tape)), strict=True)
+    assert len(set(ids)) == 1
+    assert places == ((), (str(first),), (str(second),), (str(second),))
+
+
+def test_a_date_that_was_sent_on_a_later_day_counts_against_the_whole_run():
+    trader = Trader(scripted(["STAND-DOWN"]), AgentOptions(looks=1), RunOptions(), "sdk")
+    (clean, (bus, profile)) = trader.play(open_tape(closing_at(1, 2), TapeOptions()).days())
+    shown = show_run(conclude([clean, (bus, replace(profile, dates_sent=1))], Origin()).run_id)
+    assert (clean[1].dates_sent, shown.rankable.date_blind.verdict) == (0, "fail")
+
+
+def test_runs_alone_lists_them(cli):
+    run_id = run(HOLD, closing_at(1)).run_id
+    assert [one["run_id"] for one in cli("runs", "--json").json["runs"]] == [run_id]
+
+
+def test_a_day_is_exported_once_however_often_it_is_named(cli, tmp_path):
+    result = run(HOLD, closing_at(1, 2))
+    cli("runs", "export", result.run_id, result.days[0].run_id, "--table", "days", "-o", tmp_path / "days.parquet")
+    assert pl.read_parquet(tmp_path / "days.parquet").select("date", "plan", "pnl").rows() == [
+        (datetime.date(2024, 3, 4), "hold", 10),
+        (datetime.date(2024, 3, 5), "hold", 20),
+    ]
