@@ -4,16 +4,21 @@ The strategy: when flat and the mid makes a two-minute high, buy 100; leave at a
 Tiercel reads Parquet and derives that high itself. Peers read NumPy arrays with the signal already in them.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from bench.speed.peers.harness import exits
 from tiercel.market.tape.tape import open_tape
 
 WINDOW = 120 * 10**9
 SESSION = 23_400 * 10**9
 CENT = 10**7
+
+Quote = tuple[int, int, bool, int]
+"""The bid and ask in cents, the signal and the day."""
 
 
 def synthetic(path: Path, quotes: int, days: int = 5) -> None:
@@ -46,14 +51,17 @@ def _write(path: Path, ts: np.ndarray, bid: np.ndarray, ask: np.ndarray, target:
     pl.DataFrame(columns | {"bid_size": 100_000, "ask_size": 100_000}).write_parquet(path.with_suffix(".parquet"))
 
 
-def same_quote_trades(path: Path, re_enter: bool) -> int:
-    """The peers' convention: orders fill on the quote that fired them, at a touch, and positions pass the night.
+def count_trades(loop: Callable[[list[Quote], int, int], int], path: Path, plans: int, first: int | None = None) -> int:
+    """What one of the loops below finds for that many plans, in the tape's `first` quotes."""
+    with np.load(path.with_suffix(".npz")) as tape:
+        quotes = list(zip(*(tape[name][:first].tolist() for name in ("bid", "ask", "signal", "day")), strict=True))
+        return sum(loop(quotes, *exits(plan, *tape["exits"].tolist())) for plan in range(plans))
 
-    Some peers can also `re_enter` on the quote that closed a trade.
-    """
-    tape = np.load(path.with_suffix(".npz"))
-    (target, stop), entry, trades = tape["exits"], None, 0
-    for bid, ask, signal in zip(*(tape[name].tolist() for name in ("bid", "ask", "signal")), strict=True):
+
+def same_quote_trades(quotes: list[Quote], target: int, stop: int, re_enter: bool = False) -> int:
+    """The peers' convention: orders fill on the quote that fired them, at a touch, and positions pass the night."""
+    entry, trades = None, 0
+    for bid, ask, signal, _ in quotes:
         if entry is None:
             entry = ask if signal else None
         elif not entry - stop < bid < entry + target:
@@ -61,11 +69,15 @@ def same_quote_trades(path: Path, re_enter: bool) -> int:
     return trades
 
 
-def next_quote_trades(path: Path) -> int:
+def re_entering_trades(quotes: list[Quote], target: int, stop: int) -> int:
+    """Some peers can also enter on the quote that closed a trade."""
+    return same_quote_trades(quotes, target, stop, re_enter=True)
+
+
+def next_quote_trades(quotes: list[Quote], target: int, stop: int) -> int:
     """Tiercel's: orders fill on the next quote, a resting target needs the bid through it, and each day starts flat."""
-    tape = np.load(path.with_suffix(".npz"))
-    (target, stop), state, today, trades, entry, age = tape["exits"], "flat", None, 0, 0, 0
-    for bid, ask, signal, day in zip(*(tape[name].tolist() for name in ("bid", "ask", "signal", "day")), strict=True):
+    state, today, trades, entry, age = "flat", None, 0, 0, 0
+    for bid, ask, signal, day in quotes:
         state, today, age = state if day == today else "flat", day, age + 1
         if state == "buying":
             state, entry, age = "long", ask, 0
