@@ -85,6 +85,23 @@ def test_a_rejected_exit_is_sent_again_ever_more_slowly(stand_in):
     assert (broker.held, len(result.refusals)) == ({}, 1)
 
 
+@pytest.mark.parametrize("closing", ["STOP -50c", "EXIT spot < 99.5 @ 89"])
+def test_another_plans_entry_makes_way_for_a_closing_order_and_then_goes_again(stand_in, closing):
+    broker = stand_in(steady(last=20) + steady(21, bid=99))
+    result = broker.play(f"{BUY}  {closing}\nPLAN low budget 1R ttl 16:00\n  DO buy 1 shares @ 90")
+    assert (trades(result)[1:], result.refusals) == ([("sell", 10, "99.00")], [])
+    bids = [(round(second), body["side"]) for second, body in broker.posts if body["qty"] == "1"]
+    assert bids == [(0, "buy"), (26, "buy")]
+
+
+def test_orders_that_expire_at_the_close_were_not_rejected(stand_in):
+    broker = stand_in(steady())
+    result = broker.play(BUY + "  TP +1%\nPLAN low budget 1R ttl 16:00\n  DO buy 1 shares @ 90")
+    assert [order.status for order in broker.exchange.orders.values()] == ["expired", "filled", "expired"]
+    assert result.refusals == []
+    assert verify_run(result.run_id).verified
+
+
 def test_after_a_504_the_broker_is_asked_and_nothing_is_sent_twice(stand_in):
     broker = stand_in(steady())
 

@@ -70,7 +70,8 @@ class Bookkeeper:
         if fill:
             self.bookings += 1
             self.report(slip.order, "filled", *fill)
-        if slip.filled >= slip.terms.qty or (status.ended and slip.cancelled):
+        due_to_end = slip.cancelled or now >= self._session.market.hours.close
+        if slip.filled >= slip.terms.qty or (status.ended and due_to_end):
             self.end(slip)
         elif status.ended:
             self.rebuff(slip, f"the broker marked it {status.state}", now)

@@ -104,7 +104,7 @@ class Router:
 
     def _terms(self, order: Order) -> Terms | None:
         """What should be working at the broker for this order."""
-        if self.withdrawing or not order.working:
+        if self.withdrawing or not order.working or any(_blocks(order, other) for other in self._session.orders):
             return None
         symbol, qty = order.leg.symbol, order.qty
         if not order.opens and (closable := self.audit.closable(symbol, order.side)) is not None:
@@ -205,6 +205,14 @@ class Router:
             self._gaps_filled = gaps
 
         self.line.send(request, heard, _ask_again, 2)
+
+
+def _blocks(entry: Order, closing: Order) -> bool:
+    """A broker rejects an order that could trade with the account's own, so an entry makes way for a stop or exit."""
+    if not entry.opens or closing.purpose not in ("stop", "exit"):
+        return False
+    facing = entry.leg.symbol == closing.leg.symbol and entry.side != closing.side
+    return facing and (closing.limit is None or entry.side * (entry.worst_price - closing.limit) >= 0)
 
 
 def _ask_again(error: Exception) -> None:

@@ -68,6 +68,8 @@ class Exchange:
         spoken_for = sum(one.working for one in self._open if (one.symbol, one.side) == (order.symbol, order.side))
         if held > 0 and order.qty > held - spoken_for:
             raise Denied(403, f"insufficient qty available for order (available: {to_text(held - spoken_for)})")
+        if any(_could_trade(order, other) for other in self._open):
+            raise Denied(403, "potential wash trade detected")
         order.id, order.submitted_at = str(UUID(int=len(self.orders) + 1, version=4)), self.now
         self.orders[order.client_id] = order
         self._open.append(order)
@@ -130,3 +132,9 @@ class Exchange:
         if contract.root in self.nickel_classes:
             return (5 if price < 3 * SCALE else 10) * CENT
         return CENT if price < 3 * SCALE or contract.root in ("SPY", "QQQ", "IWM") else 5 * CENT
+
+
+def _could_trade(one: Order, other: Order) -> bool:
+    if one.symbol != other.symbol or one.side == other.side:
+        return False
+    return one.limit is None or other.limit is None or one.side * (one.limit - other.limit) >= 0
