@@ -3,10 +3,14 @@
 from threading import Event
 
 import pytest
+from msgspec.structs import replace
 
 from tests.brokers.days import BUY, USING, steady, trades
+from tests.engine.markets import trade
 from tests.reading.readers import pass_gate
+from tiercel.agent.leaks import dates_in
 from tiercel.agent.options import AgentOptions
+from tiercel.agent.veil import Veil
 from tiercel.base.errors import Refused
 from tiercel.models.port import ModelFailure
 from tiercel.models.scripted import scripted
@@ -91,6 +95,28 @@ def test_a_model_that_fails_costs_one_look(stand_in):
     assert any("the server is down" in note for note in result.notes)
 
 
+def test_a_date_that_was_sent_stays_counted_after_the_model_fails(stand_in, monkeypatch):
+    monkeypatch.setattr("tiercel.agent.shift._listed", lambda market: "today is Tuesday")
+    monkeypatch.setattr(Veil, "text", lambda veil, text, own="": text)
+    monkeypatch.setattr(Veil, "frame", lambda veil, frame: replace(frame, date=None))
+    prompts = []
+
+    def reply(prompt):
+        prompts.append(prompt[-1].text)
+        raise ModelFailure("model-failed", "the server is down", "Wait.")
+
+    request = {"model": scripted(reply), "agent_options": AgentOptions(looks=1)}
+    (broker := stand_in(steady())).play(USING, request=request, broker=None)
+    assert broker.day.author.attested().dates_sent == len(dates_in(prompts[0])) > 0
+
+
+def test_a_late_start_is_not_called_a_briefing_before_the_open(stand_in):
+    prompts = []
+    model = scripted(lambda prompt: prompts.append(prompt[-1].text) or "# no change")
+    stand_in([trade(10, 95), *steady()]).play(USING, request={"model": model}, broker=None)
+    assert "briefing after the open" in prompts[0]
+
+
 def test_a_client_is_admitted_by_the_gate_and_trades_between_ticks(stand_in):
     broker, profile = stand_in(steady()), declared_profile({"model": "outsider", "version": "1"})
     with open_day(Request(USING, PaperOptions(broker="alpaca"), mcp=True), broker.venue) as day:
@@ -99,8 +125,8 @@ def test_a_client_is_admitted_by_the_gate_and_trades_between_ticks(stand_in):
             day.author.admit(profile)
         day.author.waiver = "a trial"
         with pytest.raises(Refused, match="read-back"):
-            day.author.between_ticks(lambda shift: shift.arm(PLAN))
-        day.author.between_ticks(lambda shift: shift.arm(EXPLAINED))
+            day.author.between_ticks(lambda shift: shift.check(PLAN))
+        day.author.between_ticks(lambda shift: shift.enact(shift.check(EXPLAINED)))
         day.author.admit(profile)
         result = day.result()
     assert (trades(result), result.author) == ([("buy", 5, "100.02")], "outsider")

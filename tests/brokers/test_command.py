@@ -12,12 +12,16 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.brokers.days import BUY
+from tests.brokers.days import BUY, steady
 from tests.engine.markets import HOURS, bar, day_of, quote
 from tiercel.base.clock import SECOND
+from tiercel.brokers.control import claim, folder_of
+from tiercel.brokers.port import Inbox
 from tiercel.brokers.standin.server import StandIn
+from tiercel.faces.cli import paper_view
 from tiercel.market.rows import Rows
 from tiercel.market.tape.write import write_tape
+from tiercel.operations.paper import Request, open_day
 
 PLAN = BUY + "  WHEN spot crosses above 100.1\n  TP +30c frac 0.5\n  STOP -20c trail\n"
 CLIMB = [100, 100.05, 100.2, 100.2, 100.4, 100.6, 100.7, 100.4, 100.3, 100.3]
@@ -58,6 +62,8 @@ def test_bars_are_rehearsed_as_trades(cli, files, tmp_path):
         ("", 2, "usage"),
         ("--kill", 3, "nothing-running"),
         ("--tell maybe", 2, "bad-setting"),
+        ("PLANS --replay TAPE --kill", 2, "usage"),
+        ("PLANS --tell=", 2, "bad-setting"),
         ("PLANS --speed 2", 2, "bad-setting"),
         ("PLANS --replay TAPE --speed nan", 2, "bad-setting"),
         ("PLANS --replay TAPE --pod ../up", 2, "bad-setting"),
@@ -71,6 +77,41 @@ def test_bad_requests_are_explained(cli, files, flags, exit_code, code):
     named = {"PLANS": files[0], "TAPE": files[1]}
     outcome = cli("paper", *(named.get(flag, flag) for flag in flags.split()), "--json")
     assert (outcome.code, json.loads(outcome.err)["code"]) == (exit_code, code)
+
+
+def test_a_word_given_with_a_file_reaches_only_that_files_pod(cli, files):
+    files[0].write_text("POD desk\n  BOOK all budget 2R coverage XYZ\n" + PLAN)
+    with claim(folder_of("account", "desk"), Inbox()), claim(folder_of("account", "other"), Inbox()):
+        assert cli("paper", files[0], "--kill", "--json").json["pods"] == ["desk"]
+        assert cli("paper", "--kill", "--json").json["pods"] == ["desk", "other"]
+
+
+def test_a_screen_that_cannot_be_drawn_does_not_end_the_day(stand_in, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(paper_view, "_draw", lambda day: 1 / 0)
+    with open_day(Request(BUY), stand_in(steady()).venue) as day:
+        day.start()
+        paper_view.watch(day)
+        assert day.wait(0)
+    assert "FILLED: buy 10 XYZ" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs job control")
+def test_a_background_job_is_not_suspended_for_reading_its_terminal(files):
+    # A shell's part: lead a session on a terminal, and start the command in a process group that does not have it.
+    shell = """
+import fcntl, os, subprocess, sys, termios
+_, terminal = os.openpty()
+fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+job = subprocess.Popen([sys.executable, "-m", "tiercel", "paper", *sys.argv[1:]], stdin=terminal, process_group=0)
+_, status = os.waitpid(job.pid, os.WUNTRACED)
+if os.WIFSTOPPED(status):
+    job.kill()
+os._exit(status != 0)
+"""
+    command = [sys.executable, "-c", shell, files[0], "--replay", files[1]]
+    assert subprocess.run(command, start_new_session=True, check=False).returncode == 0
 
 
 def test_a_live_endpoint_is_refused_before_any_connection(cli, files, monkeypatch):

@@ -1,11 +1,14 @@
 """The journal, and days that are taken up again."""
 
+import zlib
+
 import pytest
 
 from tests.brokers.days import BUY, SECONDS, START, Crash, crash, steady, trades
 from tiercel.base.clock import SECOND
 from tiercel.base.errors import Refused, Unavailable
 from tiercel.brokers import journal as journals
+from tiercel.brokers.alpaca import streams
 from tiercel.brokers.journal import Journal
 from tiercel.brokers.standin.routes import error
 from tiercel.engine.plan import LivePlan
@@ -51,6 +54,7 @@ def test_a_fill_while_it_was_down_is_fetched_and_booked_once(crashed, back_at):
     assert len(crashed.posts) == 2
     assert verify_run(result.run_id).verified
     assert unfinished() == []
+    assert any("the day had closed" in note for note in result.notes) == (back_at > SECONDS)
 
 
 def test_nothing_is_sent_after_a_restart_until_the_broker_has_answered(crashed):
@@ -60,7 +64,11 @@ def test_nothing_is_sent_after_a_restart_until_the_broker_has_answered(crashed):
     assert min(second for second, method, *_ in crashed.requests[before:] if method != "GET") >= 35
 
 
-def test_a_crashed_day_can_be_killed_without_its_file(crashed):
+@pytest.mark.parametrize("feed", ["up", "refused"])
+def test_a_crashed_day_can_be_killed_without_its_file(crashed, monkeypatch, feed):
+    if feed == "refused":
+        monkeypatch.setattr(streams, "PATIENCE_SECONDS", 1)
+        monkeypatch.setattr(crashed.streams, "_data_login", lambda *_: False)
     assert (tell("kill").pods, unfinished()) == ([], ["main"])
     with take_up("main", PaperOptions(), crashed.venue) as day:
         day.tell("kill")
@@ -69,9 +77,14 @@ def test_a_crashed_day_can_be_killed_without_its_file(crashed):
     assert crashed.held == {}
 
 
-def test_an_unfinished_day_is_not_taken_up_with_other_text(crashed):
+@pytest.mark.parametrize(("text", "adopt"), [(BUY, None), (TARGET, ["p=XYZ"])])
+def test_an_unfinished_day_is_not_taken_up_on_other_terms(crashed, text, adopt):
     with pytest.raises(Refused, match="day-unfinished"):
-        crashed.play(BUY)
+        crashed.play(text, adopt=adopt)
+
+
+def test_a_day_that_breaks_off_says_that_nothing_manages_it(crashed):
+    assert "Nothing manages its orders and positions" in crashed.day.news()[-1]
 
 
 def test_a_halt_and_a_held_plan_outlive_a_crash(stand_in):
@@ -119,6 +132,8 @@ def test_a_journal_that_cannot_be_trusted_is_refused_and_kept(crashed, home, mon
     assert path.read_bytes() == sound
     path.write_bytes(sound.replace(b'"filled"', b'"failed"', 1))
     assert "damaged at line" in refusal()
+    path.write_bytes(sound + b"%08x {}\n" % zlib.crc32(b"{}"))
+    assert "this release cannot read it" in refusal()
 
 
 def test_a_day_whose_cancels_are_not_confirmed_is_not_concluded(stand_in):

@@ -40,8 +40,11 @@ class Conversation:
         context, turn = self._model.card.context, 2 * self._model.settings.max_tokens + _ROOM_FOR_A_COMPLAINT
         full = context is not None and self._model.size([*self._messages, Message("user", percept)]) + turn > context
         if full or self._rules.cache_policy == "stateless-redraw":
-            del self._messages[1:]
+            self.forget()
         return len(self._messages) == 1
+
+    def forget(self) -> None:
+        del self._messages[1:]
 
     def attempts(self, percept: str, check: Callable[[str], Document]) -> Iterator[Attempt]:
         """A bad reply goes back once with its error. If the last attempt has a complaint, the model stands down."""

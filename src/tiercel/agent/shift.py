@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 from tiercel.agent.admission import Checks, admit
 from tiercel.agent.bounds import check_containing
-from tiercel.agent.leaks import dates_in
 from tiercel.agent.rules import Rules
 from tiercel.agent.veil import Veil
 from tiercel.base.clock import MILLISECOND, duration_text
-from tiercel.base.errors import Refused
 from tiercel.base.fixed import round_up
 from tiercel.engine import bus
 from tiercel.engine.session import Session
@@ -22,7 +20,6 @@ from tiercel.percept.frame import Frame
 from tiercel.percept.view import DEFAULT_VIEW
 
 AUTHOR = "agent"
-BRIEFING = "briefing before the open"
 
 _NOTES_SHOWN, _SYMBOLS_SHOWN, _EXPIRIES_SHOWN = 4, 12, 4
 
@@ -36,7 +33,6 @@ class Shift:
         self.session, self.rules, self.checks = session, rules, checks or Checks()
         self.veil = Veil(rules.blinding, session.market.listing, (session.settings.seed, session.market.hours.date))
         self.looks, self.over = 0, False
-        self.dates_shown: list[str] = []
         self._screen = Screen(count or counter(), rules.style)
         self._waiting: list[bus.Woke] = []
         self._told = len(session.bus.events)
@@ -44,7 +40,8 @@ class Shift:
             check_containing(self.checks.owners)
             if not any(isinstance(event, bus.Authored) for event in session.bus.events):
                 session.arm(self.checks.owners)
-        self._begin_look(BRIEFING, [], self.veil.text(_listed(session.market)))
+        reason = f"briefing {'after' if session.now > session.market.hours.open else 'before'} the open"
+        self._begin_look(reason, [], self.veil.text(_listed(session.market)))
 
     @property
     def backstop_at(self) -> int:
@@ -61,23 +58,11 @@ class Shift:
         percept = self._screen.show(self.frame(), self._view.budget)
         if not self.over:
             self.session.note("percept", percept.text)
-        if self.rules.blinding != "none":
-            self.dates_shown += dates_in(percept.text, self.session.market.hours.date)
         return percept
 
     def check(self, text: str) -> Document:
         """Arms nothing. Raises `BadInput` or `Refused`, in words that the author may see."""
         return admit(text, self.session, self.veil, self.checks)
-
-    def arm(self, text: str, took: int = 0) -> Document:
-        """`took` is how long the author thought, in nanoseconds."""
-        if self.over:
-            raise Refused("day-over", "the day, or its looks, are over", "Get the result, or open another day.")
-        document = self.check(text)
-        self.wait(took)
-        self.session.note("reply", text)
-        self.enact(document)
-        return document
 
     def enact(self, document: Document) -> None:
         """Arm what `check` returned."""

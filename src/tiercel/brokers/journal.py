@@ -7,8 +7,9 @@ a crash tore is dropped whole, so what is read back is always a moment that the 
 import os
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -24,6 +25,8 @@ from tiercel.market.view import Listing
 from tiercel.record.profile import Profile
 
 FORMAT = 1
+
+_T = TypeVar("_T")
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -98,15 +101,13 @@ class Journal:
         line = next(self._lines(), None)
         if line is None:
             return None
-        if (version := msgspec.json.decode(line, type=_Versioned).format) > FORMAT:
+        if (version := self._decode(line, _Versioned).format) > FORMAT:
             message = f"the journal has format {version}, and this release reads up to {FORMAT}"
             raise Unavailable("newer-format", message, "Upgrade Tiercel.", file=str(self.path))
-        return msgspec.json.decode(line, type=Header)
+        return self._decode(line, Header)
 
     def pages(self) -> Iterator[Page]:
-        lines, decoder = self._lines(), msgspec.json.Decoder(Page)
-        next(lines, None)
-        return map(decoder.decode, lines)
+        return (self._decode(line, Page) for line in islice(self._lines(), 1, None))
 
     def write(self, record: Header | Page) -> None:
         """Returns once it is on disk."""
@@ -126,6 +127,12 @@ class Journal:
     def discard(self) -> None:
         self.close()
         self.path.unlink(missing_ok=True)
+
+    def _decode(self, line: bytes, kind: type[_T]) -> _T:
+        try:
+            return msgspec.json.decode(line, type=kind)
+        except msgspec.DecodeError as error:
+            raise self.unusable(f"this release cannot read it ({error})") from None
 
     def _append(self, line: bytes) -> None:
         if self._file is None:

@@ -22,12 +22,14 @@ from tiercel.brokers.router import Router
 from tiercel.brokers.session import LiveSession
 from tiercel.brokers.venue import Venue
 from tiercel.brokers.watchlist import Watchlist
+from tiercel.engine import bus
 from tiercel.engine.settings import BROKER
 from tiercel.lang.printer import to_text
 from tiercel.market.calendar import Calendar
 from tiercel.market.view import Listing
 
 _FORTNIGHT = timedelta(days=14)
+_CLOSED = "the day had closed, so it was stored and nothing was traded; the next command begins a new day"
 
 
 @contextmanager
@@ -59,10 +61,11 @@ class _Opening:
             check_beginning(header, holdings, brief.adoptions)
         streams = stack.enter_context(closing(Streams(self._venue.endpoints, brief.feed, self._inbox)))
         late = reference.now() >= header.hours.close
-        streams.open({} if late else header.instruments, orders=brokered)
+        # A day that is taken up only to be ended needs no feed, so the kill switch works without one.
+        streams.open({} if late else header.instruments, orders=brokered, insist=brief.document is not None)
         clock = self._venue.clock(self._inbox, now := reference.now())
         if session:
-            session.note("recovered", "the day was taken up again from its journal")
+            session.note("recovered", _CLOSED if late else "the day was taken up again from its journal")
         else:
             so_far = reference.so_far(header.instruments, header.hours, now) if now > header.hours.open else []
             journal.write(header)
@@ -82,13 +85,15 @@ class _Opening:
         if header is None or next(journal.pages(), None) is None:
             journal.discard()  # it never came to its first page, so nothing was sent
             return None
+        session = LiveSession(journal, header, brief.confirm)
         if brief.document is not None and self._reference.now() < header.hours.close:
-            asked = to_text(brief.document), brief.settings, brief.profile.config_id
-            if asked != (header.text, header.settings, header.profile.config_id):
-                message = f"pod `{brief.pod}` has an unfinished day, begun with other text, settings or author"
+            adopted = {event.plan: event.symbol for event in session.bus.events if isinstance(event, bus.Adopted)}
+            asked = to_text(brief.document), brief.settings, brief.profile.config_id, brief.adoptions
+            if asked != (header.text, header.settings, header.profile.config_id, adopted):
+                message = f"pod `{brief.pod}` has an unfinished day, begun with other text, settings, author or --adopt"
                 hint = "Run the same command as before, or end that day with `tiercel paper --kill` or `--tell stop`."
                 raise Refused("day-unfinished", message, hint)
-        return LiveSession(journal, header, brief.confirm)
+        return session
 
     def _header(self) -> Header:
         brief, day, now = self._brief, self._venue.day, self._reference.now()

@@ -92,9 +92,12 @@ def open_shift(session: Session, rules: Rules, owners: Document = NOTHING, count
 class Trader:
     """A model with its prompt, its rules and its profile. All bad input is found before the first call."""
 
-    def __init__(self, model: str | Model, options: AgentOptions, run_options: RunOptions, face: str) -> None:
+    def __init__(
+        self, model: str | Model, options: AgentOptions, run_options: RunOptions, face: str, owners: Document = NOTHING
+    ) -> None:
+        """`owners` is the owner's standing text, where the options name no file of it."""
         self._run_options, self._settings, self.rules = run_options, run_options.settings(), options.rules()
-        self.owners = language.load(Path(options.standing), risk=run_options.risk) if options.standing else NOTHING
+        self.owners = language.load(Path(options.standing), risk=run_options.risk) if options.standing else owners
         check_containing(self.owners)
         guidance = read_text(options.prompt, _PROMPT_LIMIT) if options.prompt else ""
         self.prompt = system_prompt(language.card().text, self.rules, guidance)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from tiercel.agent.admission import NOTHING
 from tiercel.agent.bounds import check_containing
-from tiercel.agent.identity import agent_profile
 from tiercel.agent.options import AgentOptions
 from tiercel.base.errors import BadInput, Refused
 from tiercel.brokers import control
@@ -63,21 +62,20 @@ def open_day(request: Request, venue: Venue | None = None) -> Iterator[PaperDay]
     """All bad input is found, and every gate passed, before anything is connected. The day is yet to be started."""
     options, settings = request.options, request.options.settings(request.run_options)
     document = _document(request)
-    trader = _trader(request, document) if request.model else None
+    agent_options = replace(request.agent_options, read_back=options.read_back)
+    trader = request.model and Trader(request.model, agent_options, request.run_options, request.face, document)
     profile = trader.profile if trader else profile_of_run(request.author, request.face, settings.seed)
     waiver = pass_gate(profile, options.waive_gate) if options.broker and profile.author == "model" else None
     if profile.author == "model" and options.read_back and not (trader or request.mcp):
         require_agreement(document, r_usd=settings.r_usd)
-    pod = options.pod or next((one.name for one in document.all(Pod)), "main")
+    pod = options.pod or _first_pod(document)
     with _connected(request, _brief(request, document, settings, profile, pod), venue) as (day, run, inbox):
         if waiver:
             run.session.note("waiver", waiver)
         if trader:
             day.author = Agent(run, inbox, trader)
         elif request.mcp:
-            day.author = client = Client(
-                run, inbox, replace(request.agent_options.rules(), read_back=options.read_back)
-            )
+            day.author = client = Client(run, inbox, agent_options.rules())
             client.waiver = options.waive_gate
         run.patient = request.mcp or not options.speed
         yield day
@@ -88,6 +86,14 @@ def tell(word: str, pod: str | None = None) -> Told:
     if word not in WORDS:
         raise BadInput("bad-setting", f"a live day does not know the word {word!r}", f"Use {', '.join(WORDS)}.")
     return Told(word, control.tell(word, pod))
+
+
+def addressee(plans: language.Source | None, options: PaperOptions) -> str | None:
+    """The pod that a word is meant for: the one that the same command would trade, or with none named, every pod."""
+    if options.replay:
+        hint = "Leave out --replay, and name the rehearsal's pod with --pod."
+        raise BadInput("usage", "a word reaches every day of a pod, and not only a rehearsal", hint)
+    return options.pod or (None if plans is None else _first_pod(language.load(plans, risk="stop")))
 
 
 def unfinished(pod: str | None = None) -> list[str]:
@@ -109,6 +115,10 @@ def nothing_running(pod: str | None) -> Refused:
     return Refused("nothing-running", f"no process is trading{where}", "Check TIERCEL_HOME and --pod.")
 
 
+def _first_pod(document: Document) -> str:
+    return next((pod.name for pod in document.all(Pod)), "main")
+
+
 def _document(request: Request) -> Document:
     others = bool(request.model) + request.mcp
     if others > 1 or (request.author and others):
@@ -119,15 +129,6 @@ def _document(request: Request) -> Document:
     if others:
         check_containing(document)
     return document
-
-
-def _trader(request: Request, document: Document) -> Trader:
-    assert request.model
-    options = replace(request.agent_options, read_back=request.options.read_back)
-    trader = Trader(request.model, options, request.run_options, request.face)
-    profile = agent_profile(trader.model, options, trader.prompt, document)
-    trader.profile = replace(profile, face=request.face, fill_seed=request.run_options.seed)
-    return trader
 
 
 def _brief(request: Request, document: Document | None, settings: Settings, profile: Profile, pod: str) -> Brief:

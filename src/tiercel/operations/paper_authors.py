@@ -90,8 +90,9 @@ class Agent(LiveAuthor):
 
     def __init__(self, run: LiveRun, inbox: Inbox, trader: Trader) -> None:
         super().__init__(run, inbox, trader.rules, trader.count)
-        self._trader, self._tally, self._retired = trader, Tally(), self.shift.looks > trader.rules.looks
-        self._conversation = self._new_conversation()
+        self._model, self._retired = trader.model, self.shift.looks > trader.rules.looks
+        self._conversation = Conversation(trader.model, trader.prompt, trader.rules, run.session.market.hours.date)
+        self._tally = Tally(dates_sent=self._conversation.dates_sent)
         self.thinking = not (self._retired or self.shift.over)
 
     def begin(self) -> None:
@@ -104,7 +105,7 @@ class Agent(LiveAuthor):
             self._run.turn.notify_all()
 
     def attested(self) -> Profile:
-        return attested(self.profile, [self._tally], self._trader.model)
+        return attested(self.profile, [self._tally], self._model)
 
     def _work(self) -> None:
         while not self._retired and self._await_look():
@@ -120,7 +121,8 @@ class Agent(LiveAuthor):
             self._retired, why = True, f"the model was stopped: {cap.message}"
             self._unless_over(lambda shift: shift.stand_down(why))
         except Exception as failure:  # whatever it is, the day must go on
-            self._conversation, why = self._new_conversation(), str(getattr(failure, "message", repr(failure)))
+            self._conversation.forget()
+            why = str(getattr(failure, "message", repr(failure)))
             self._unless_over(lambda shift: shift.session.note("model-failed", why))
 
     def _await_look(self) -> bool:
@@ -141,9 +143,3 @@ class Agent(LiveAuthor):
 
     def _unless_over(self, work: Callable[[Shift], None]) -> None:
         self.between_ticks(lambda shift: None if shift.over else work(shift))
-
-    def _new_conversation(self) -> Conversation:
-        trader = self._trader
-        conversation = Conversation(trader.model, trader.prompt, trader.rules, self._run.session.market.hours.date)
-        self._tally.dates_sent = conversation.dates_sent
-        return conversation

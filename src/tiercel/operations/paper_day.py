@@ -26,6 +26,7 @@ from tiercel.percept.view import DEFAULT_VIEW
 from tiercel.record.result import RunResult
 
 _REMARKS_KEPT = 20
+_BROKEN = "The day has BROKEN OFF. Nothing manages its orders and positions until it is run again, or killed."
 
 
 class LeftAlone(Struct, frozen=True):
@@ -75,7 +76,9 @@ class PaperDay:
         """What has happened since it was last asked."""
         events = self._session.bus.events[self._told :]
         self._told += len(events)
-        return [line for event in events if (line := self._line(event))]
+        lines = [line for event in events if (line := self._line(event))]
+        broken = self._outcome.done() and not self._session.ended and self._session.settings.fill == BROKER
+        return [*lines, _BROKEN] if broken else lines
 
     def held(self) -> str | None:
         """The text that a yes would arm."""

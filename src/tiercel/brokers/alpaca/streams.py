@@ -82,8 +82,8 @@ class Streams:
         self._loop, self._done = asyncio.new_event_loop(), asyncio.Event()
         self._thread = Thread(target=lambda: self._loop.run_until_complete(self._run()), name="streams", daemon=True)
 
-    def open(self, instruments: Mapping[str, Instrument], orders: bool) -> None:
-        """Returns once every stream is subscribed."""
+    def open(self, instruments: Mapping[str, Instrument], orders: bool, insist: bool = True) -> None:
+        """Returns once every stream is subscribed. Unless told to `insist`, one that will not start is only down."""
         root = self._endpoints.data_stream
         shares = [symbol for symbol, one in instruments.items() if one.kind != "option"]
         options = [symbol for symbol, one in instruments.items() if one.kind == "option"]
@@ -97,10 +97,14 @@ class Streams:
         self._thread.start()
         deadline = time.monotonic() + PATIENCE_SECONDS
         while late := next((one for one in self._watched if not one.began), None):
-            if time.monotonic() > deadline:
+            if time.monotonic() <= deadline:
+                time.sleep(0.005)
+            elif insist:
                 hint = next((hint for text, hint in _HINTS.items() if text in str(late.trouble)), "Check the network.")
                 raise Unavailable("no-stream", f"the stream of {late.name} did not start: {late.trouble}", hint)
-            time.sleep(0.005)
+            else:
+                late.began = True
+                self._inbox.put(Link(late.name, late.trouble))
 
     def close(self) -> None:
         if self._thread.is_alive():

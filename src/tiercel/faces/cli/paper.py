@@ -13,12 +13,13 @@ from tiercel.faces.cli.blotter import show_result
 from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.language import source
 from tiercel.faces.cli.output import AsJson, emit, note
-from tiercel.faces.cli.run_options import AuthorOption, GivenOptions, RunFlags
+from tiercel.faces.cli.run_options import AuthorOption, RunFlags
 from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.operations import paper as operation
 from tiercel.operations.paper_authors import Client
 from tiercel.operations.paper_day import PaperDay, PaperResult
 from tiercel.operations.paper_options import PaperOptions
+from tiercel.operations.run_options import RunOptions
 
 # A client cannot be waited for as a model can, so its rehearsal runs by the clock.
 _CLIENT_SPEED = 60.0
@@ -47,7 +48,7 @@ def _without(flags: object, *names: str) -> Flags:
     return Flags(**{name: option for name, option in get_args(flags)[1].options.items() if name not in names})
 
 
-_RunFlags = Annotated[GivenOptions, _without(RunFlags, "carry", "actions")]
+_RunFlags = Annotated[RunOptions, _without(RunFlags, "carry", "actions")]
 _AgentFlags = Annotated[AgentOptions, _without(AgentFlags, "clock", "read_back", "standing", "corpus_tier")]
 
 
@@ -68,13 +69,13 @@ def paper(
     as_json: AsJson = False,
 ) -> None:
     """Trade one day on Alpaca's live feed with paper money. After a crash, run the same command again."""
-    if word := "kill" if kill else tell:
-        return _tell(word, options, as_json)
+    plans = None if file is None else source(file)
+    if (word := "kill" if kill else tell) is not None:
+        return _tell(word, replace(options, pod=operation.addressee(plans, options)), as_json)
     if mcp and options.replay and options.speed is None:
         options = replace(options, speed=_CLIENT_SPEED)
-    plans = None if file is None else source(file)
     request = operation.Request(
-        plans, options, run_options.parsed(), tape_options, author, model, agent_options, mcp, face="cli"
+        plans, options, run_options, tape_options, author, model, agent_options, mcp, face="cli"
     )
     with operation.open_day(request) as day, paper_view.kill_switch(day):
         day.start()

@@ -20,9 +20,12 @@ _KEYS = "Type halt, resume, kill or stop, and Enter. Ctrl-C is kill: it cancels 
 def watch(day: PaperDay) -> None:
     """Until the day is over. Without a terminal, events are written as lines."""
     if sys.stderr.isatty():
-        _draw(day)
-    else:
-        log(day)
+        try:
+            _draw(day)
+        except Exception as error:  # leaving here would end the process, and its exits with it
+            with suppress(OSError):
+                note(_printable(f"The screen cannot be drawn ({error!r}). The day goes on."))
+    log(day)
 
 
 def log(day: PaperDay) -> None:
@@ -33,7 +36,7 @@ def log(day: PaperDay) -> None:
         with suppress(OSError):
             for line in day.news():
                 note(_printable(line))
-            if (held := day.held()) and held is not asked:
+            if not over and (held := day.held()) and held is not asked:
                 note(_question(asked := held))
 
 
@@ -41,6 +44,9 @@ def listen(day: PaperDay) -> None:
     """Pass on what the owner types."""
 
     def read() -> None:
+        if hasattr(signal, "SIGTTIN"):
+            # Or else a background job that reads its terminal is suspended, exits and all.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
         # Unbuffered, since a thread left waiting in a buffered read can upset the interpreter's exit.
         with suppress(OSError, ValueError, AttributeError), open(os.dup(sys.stdin.fileno()), "rb", 0) as keys:
             for line in keys:
@@ -80,7 +86,7 @@ def _draw(day: PaperDay) -> None:
 
     lines: deque[str] = deque(maxlen=_LINES)
     console = Console(stderr=True)
-    with suppress(OSError), Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while not day.wait(_REFRESH_SECONDS):
             lines += day.news()
             # Side by side and newest first, since a short terminal loses the end.
@@ -88,7 +94,6 @@ def _draw(day: PaperDay) -> None:
             columns = Table.grid(padding=(0, 3))
             columns.add_row(Text(_printable(day.screen())), Text("\n".join(map(_printable, reversed(lines)))))
             live.update(Group(Text(f"{asked}\n"), columns), refresh=True)
-    day.wait()
 
 
 def _question(held: str) -> str:
