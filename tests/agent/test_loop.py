@@ -84,8 +84,15 @@ def test_two_bad_replies_stand_down(bad):
     assert "you were stood down" in last_words(prompts)[3]
 
 
-def test_chat_around_one_fenced_block_is_dropped():
-    assert play([f"Here it is:\n```kestrel\n{BUY.format('10:00')}\n```\nGood luck!", HOLD])[0].fills
+@pytest.mark.parametrize("chat", ["Here it is:", "SPY is above VWAP.", "When it is time, I buy:"])
+def test_chat_around_one_fenced_block_is_dropped(chat):
+    assert play([f"{chat}\n```kestrel\n{BUY.format('10:00')}\n```\nGood luck!", HOLD])[0].fills
+
+
+@pytest.mark.parametrize("keyword", ["EXIT", "exit", "  Exit"])
+def test_an_exit_outside_the_fence_is_not_lost(keyword):
+    result, _ = play([f"```\n{BUY.format('10:00')}\n```\n{keyword} T-10", HOLD], looks=1)
+    assert [fill.purpose for fill in result.fills] == ["entry", "exit"]
 
 
 def test_no_half_of_a_reply_is_armed():

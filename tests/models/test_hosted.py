@@ -36,6 +36,11 @@ def test_each_provider_gets_the_chat_and_is_retried_by_us_alone(name):
     assert all(message.text in str(server.requests[0]) for message in CHAT)
 
 
+def test_half_of_a_surrogate_pair_reaches_no_record():
+    with provider("# up \ud83d") as server:
+        assert reach(server).ask(CHAT).text == "# up ?"
+
+
 @pytest.mark.parametrize("cache", [True, False])
 def test_the_prompt_cache_is_asked_for_only_when_it_is_on(cache):
     with provider("ok") as server:

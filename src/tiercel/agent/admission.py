@@ -16,11 +16,13 @@ from tiercel.lang import checker
 from tiercel.lang.faults import Faults
 from tiercel.lang.imports import Armory, armory_resolver, link
 from tiercel.lang.parser import parse
+from tiercel.lang.source import CLAUSES, STATEMENTS
 from tiercel.lang.syntax import Document, Import, Plan
 
 NOTHING = Document(())
 
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?$", re.MULTILINE)
+_FIRST_WORD = re.compile(r"^([ \t]*)([A-Za-z-]+)(?!\S)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -76,5 +78,8 @@ def _unfenced(text: str) -> str:
 
 
 def _has_code(chat: str) -> bool:
-    """An EXIT left outside the fence must not be lost."""
-    return any(re.match(r"\s*(?:[A-Z]{2,}(?:-[A-Z]+)?)(?:\s|$)", line) for line in chat.splitlines())
+    """An EXIT left outside the fence must not be lost. `Exit`, at the margin, is how a sentence starts."""
+    starts = _FIRST_WORD.findall(chat)
+    return any(
+        word.upper() in STATEMENTS + CLAUSES and (indent or word != word.capitalize()) for indent, word in starts
+    )

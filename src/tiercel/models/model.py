@@ -69,7 +69,8 @@ class Model:
         return [
             replace(
                 reply,
-                text=scrub(before_stop(reply.text, stop)),
+                # JSON can carry half of a surrogate pair, which no record can hold.
+                text=scrub(before_stop(reply.text, stop)).encode(errors="replace").decode(),
                 usage=reply.usage + wasted,
                 latency=reply.latency if self.card.endpoint_class == "scripted" else measured,
             )
@@ -95,7 +96,7 @@ def open_model(name: str, settings: Settings | None = None) -> Model:
 
 def _backend(name: str, settings: Settings) -> Backend:
     kind, _, rest = name.partition(":")
-    if kind not in (*HOSTED, "scripted", "local", "hf"):
+    if kind not in (*HOSTED, "scripted", "local"):
         # With a server named, a bare name is that server's own, such as `llama3.2:3b`.
         kind, rest = "openai" if settings.base_url else "local" if "/" in kind or "\\" in name else "", name
     if not kind or not rest:
@@ -105,7 +106,7 @@ def _backend(name: str, settings: Settings) -> Backend:
             "Write anthropic:NAME, openai:NAME (with --base-url for any compatible server), bedrock:NAME, "
             "scripted:FILE, or a Hugging Face name or folder such as HuggingFaceTB/SmolLM2-360M-Instruct.",
         )
-    if settings.adapter and kind not in ("local", "hf"):
+    if settings.adapter and kind != "local":
         raise BadInput("bad-setting", "only a local model takes a LoRA adapter", "Leave the adapter out.")
     if settings.base_url and kind not in HOSTED:
         raise BadInput("bad-setting", f"a {kind} model has no server", "Leave --base-url out.")
