@@ -60,6 +60,15 @@ def test_the_blocks_of_a_page_run(page, cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_teaches_only_public_names(page):
+    code = "".join(re.findall(r"^```\w+\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE))
+    names = re.findall(r"(?<![\w/.-])tiercel\.(\w+)", code)
+    for imported in re.findall(r"from tiercel import (\([^)]*|.*)", code):
+        names += re.findall(r"\w+", re.sub(r" as \w+", "", imported))
+    assert set(names) <= {*tiercel.__all__, "__version__"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
