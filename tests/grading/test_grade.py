@@ -108,6 +108,14 @@ def test_a_grade_adds_up_to_the_run(carry):
     assert found.null.null_entries > found.null.entries / 2 > 1
 
 
+def test_an_entry_that_fills_on_the_day_after_it_fired_counts_once():
+    text = "PLAN swing budget 2R ttl +30d\n WHEN spot > 100\n DO buy 10 shares @ ask+5\n TP +3\n REPEAT\n"
+    tape = hourly([100], [101], [102], [103], [106], [99], [99], [101], [101], [102])
+    found = graded(text + grading("plan swing", "VS null"), tape, RunOptions(carry=True), None, GradeOptions(nulls=4))
+    bought = [fill for fill in run(text, tape, carry=True).fills if fill.side == "buy"]
+    assert found.null.entries == len(bought) >= 2 and found.null.null_entries > 1
+
+
 def test_options_are_graded_by_their_underlying():
     text = "PLAN call budget 2R ttl 15:00\n WHEN time >= 10:00\n DO buy 1 ATM C @ ask+1\n"
     tape = synthesize(chain=True, step="30m", chain_step="30m", strikes=3)

@@ -53,3 +53,8 @@ def test_a_day_is_exported_once_however_often_it_is_named(cli, tmp_path):
         (datetime.date(2024, 3, 4), "hold", 10),
         (datetime.date(2024, 3, 5), "hold", 20),
     ]
+
+
+def test_a_refusal_that_comes_every_day_is_shown_once(cli):
+    shown = cli("runs", "show", run(HOLD.replace("2R", "0.5R"), closing_at(1, 2, 3)).run_id).out
+    assert shown.count("fix:") == 1 and "(and 2 more like it)" in shown

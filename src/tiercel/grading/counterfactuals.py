@@ -67,7 +67,7 @@ def seeds_of(fill: str, asked: int | None) -> int:
 
 
 def count_entries(trades: Sequence[Trade]) -> int:
-    return sum(trade.fresh and trade.filled for trade in trades)
+    return sum(trade.entered for trade in trades)
 
 
 def _takes(

@@ -16,7 +16,10 @@ from tiercel.market.occ import parse_occ
 
 
 class Trade(Struct, frozen=True):
-    """`r` is one day's part of it, in fixed point. `fresh` is false on the later days of one that is carried."""
+    """One day's part of a trade, with `r` in fixed point.
+
+    It is `fresh` on the day of its first order, and `entered` on that of its first fill. On daily bars those differ.
+    """
 
     plan: str
     fired: int
@@ -25,6 +28,7 @@ class Trade(Struct, frozen=True):
     symbol: str
     r: int
     fresh: bool
+    entered: bool
     filled: bool
     armed: int
 
@@ -61,6 +65,8 @@ class _Round:
     held: int = 0
     """Its legs' quantities, summed whatever their side."""
     active: bool = True
+    fresh: bool = True
+    entered: bool = False
 
 
 class _Reader:
@@ -103,6 +109,7 @@ class _Reader:
 
     def _fill(self, latest: _Round, fill: bus.Filled) -> None:
         contract = parse_occ(fill.symbol)
+        latest.entered |= not latest.symbol
         latest.symbol, latest.active = contract.root if contract else fill.symbol, True
         latest.cash -= worth(fill.qty if fill.side == "buy" else -fill.qty, fill.price, fill.multiplier) + fill.fee
         latest.held += fill.qty if fill.purpose in ("entry", "reload") else -fill.qty
@@ -115,11 +122,21 @@ class _Reader:
             for one, result in zip(rounds, [*earlier, self._results[plan] - sum(earlier)], strict=True):
                 if one.placed and (one.active or result != one.counted or (one.held > 0 and one is rounds[-1])):
                     trades.append(self._trade(one, result))
+                    one.fresh = one.entered = False
                 one.counted, one.active = result, False
         self.days.append(DayRecord(closed.date, self._opened.open, closed.tape, trades, self._plans, self._refusals))
         self._results, self._plans, self._refusals = Counter(), {}, []
 
     def _trade(self, one: _Round, result: int) -> Trade:
-        fired, r = one.fired, result // self._one_r - one.counted // self._one_r
-        hour, fresh = to_datetime(fired.ts, ZoneInfo(self._opened.zone)).hour, fired.ts >= self._opened.open
-        return Trade(fired.plan, fired.ts, hour, fired.regimes, one.symbol, r, fresh, bool(one.symbol), one.armed)
+        return Trade(
+            plan=one.fired.plan,
+            fired=one.fired.ts,
+            hour=to_datetime(one.fired.ts, ZoneInfo(self._opened.zone)).hour,
+            regimes=one.fired.regimes,
+            symbol=one.symbol,
+            r=result // self._one_r - one.counted // self._one_r,
+            fresh=one.fresh,
+            entered=one.entered,
+            filled=bool(one.symbol),
+            armed=one.armed,
+        )

@@ -1,12 +1,13 @@
 """A run's result, for a person."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from tiercel.faces.cli.output import table
 from tiercel.operations.results import total
+from tiercel.record.blotter import Refusal
 from tiercel.record.result import RunResult
 from tiercel.report.amounts import money
 
@@ -30,7 +31,7 @@ def show_result(result: RunResult) -> None:
         (local(s.ts)[:10], s.plan, s.qty, s.symbol, s.price, f"{s.how}: {s.reason}") for s in result.settlements
     ]
     _section("Held at the close", ("day", "plan", "qty", "symbol", "price", "how"), settlements)
-    _lines("Refused", [f"{local(r.ts)} {r.plan}: {r.reason}\n    fix: {r.fix}" for r in result.refusals])
+    _lines("Refused", [f"{local(same[0].ts)} {_refusal(same)}" for same in _alike(result.refusals)])
     _lines("Remarks", [f"{local(r.ts)} {r.name}: {r.reason}" for r in result.remarks])
     _plans(result)
     days = f"{len(result.days)} day{'s' * (len(result.days) != 1)}"
@@ -38,6 +39,19 @@ def show_result(result: RunResult) -> None:
     print(f"Filled by {result.fill}; 1R is {money(result.r_usd)}. Run {result.run_id[:12]}.")
     for note in result.notes:
         print(f"Note: {note}")
+
+
+def _alike(refusals: Sequence[Refusal]) -> list[list[Refusal]]:
+    """A plan that is refused on one day is often refused on every day."""
+    groups = defaultdict(list)
+    for refusal in refusals:
+        groups[refusal.plan, refusal.code].append(refusal)
+    return list(groups.values())
+
+
+def _refusal(same: Sequence[Refusal]) -> str:
+    first, again = same[0], f" (and {len(same) - 1:,} more like it)" if same[1:] else ""
+    return f"{first.plan}: {first.reason}{again}\n    fix: {first.fix}"
 
 
 def _plans(result: RunResult) -> None:
