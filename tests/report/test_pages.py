@@ -99,3 +99,4 @@ def test_the_demo_runs_from_any_folder_and_keeps_an_edited_plan(cli, tmp_path, m
     assert "SYNTHETIC" in out and "entry" in out and "What to try next" in out
     assert (tmp_path / "tiercel-demo/plan.kestrel").read_text() == "# mine"
     assert (tmp_path / "tiercel-demo-2/report.html").exists()
+    assert cli("runs", "verify", out.split(" Run ")[1][:12]).code == 0

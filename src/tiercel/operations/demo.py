@@ -7,16 +7,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from tiercel.base.errors import BadInput
-from tiercel.base.files import replacing, write_whole
+from tiercel.base.files import write_whole
 from tiercel.grading.results import Grades
-from tiercel.market.synth import SynthOptions, synthesize
-from tiercel.market.tape.options import TapeOptions
+from tiercel.market.synth import SynthOptions
 from tiercel.operations.frame import frame
 from tiercel.operations.grade import GradeOptions, grade
 from tiercel.operations.reading import published_delta
 from tiercel.operations.report import write_report
-from tiercel.operations.run import replay
-from tiercel.operations.run_options import RunOptions
+from tiercel.operations.runs import show_run
+from tiercel.operations.tape import synth_tape
 from tiercel.record.profile import Profile
 from tiercel.record.result import RunResult
 
@@ -48,14 +47,11 @@ def demo(folder: Path | None = None, face: str = "sdk") -> Demo:
         raise BadInput("would-overwrite", message, "Name another folder, or leave out --out.", file=str(folder))
     plan, tape, report = (folder / name for name in _FILES)
     write_whole(plan, text.encode())
-    market = synthesize(MARKET)
-    with replacing(tape) as scratch:
-        market.write_parquet(scratch)
-    last_day = market.filter(market["ts"].dt.date() == market["ts"].dt.date().max())
-    percept = frame(last_day, "10:00").text
-    run = replay(plan, last_day, RunOptions(), TapeOptions(), author=AUTHOR, face=face)
+    synth_tape(tape, MARKET)
     grades = grade(plan, tape, grading=GradeOptions(nulls=20), author=AUTHOR, face=face)
     write_report(grades.grades[0].grade_id, report)
+    last_day = grades.grades[0].curve[-1]
+    percept, run = frame(tape, f"{last_day.date} 10:00").text, show_run(last_day.run_id)
     return Demo(True, str(tape), str(plan), str(report), percept, text, run, grades, published_delta().sentence)
 
 
