@@ -57,16 +57,18 @@ class Outcome(Struct, frozen=True, kw_only=True):
     notes: list[str]
 
 
-def outcome_of(day: str, run: RunResult, shift: Shift, exposure: Exposure, standing: Certification | None) -> Outcome:
+def outcome_of(
+    day: str, run: RunResult, shift: Shift, exposure: Exposure, certification: Certification | None
+) -> Outcome:
     """The run's own notes name files, and whether it is after a model's cutoff bounds its date, so neither is here."""
     teller, money, words = _Teller(shift), shift.veil.money, shift.veil.text
     plans = [
         PlanDay(teller.name(plan.name), money(plan.pnl), plan.fired, money(plan.overshoot), words(plan.reason))
         for plan in run.days[-1].plans
     ]
-    if standing:
-        reasons = tuple(replace(reason, message=teller.name(reason.message)) for reason in standing.reasons)
-        standing = replace(standing, reasons=reasons)
+    if certification:
+        reasons = tuple(replace(reason, message=teller.name(reason.message)) for reason in certification.reasons)
+        certification = replace(certification, reasons=reasons)
     return Outcome(
         day=day,
         date=run.days[-1].date if shift.rules.blinding == "none" else None,
@@ -83,12 +85,12 @@ def outcome_of(day: str, run: RunResult, shift: Shift, exposure: Exposure, stand
         refusals=[teller.remark(one.ts, one.plan, f"{one.reason}. {one.fix}") for one in run.refusals],
         remarks=[teller.remark(one.ts, one.name, one.reason) for one in run.remarks],
         author=teller.name(run.author),
-        certification=standing,
+        certification=certification,
         notes=exposure.notes(),
     )
 
 
-def clock(ts: str, zone: str) -> str:
+def time_of_day(ts: str, zone: str) -> str:
     """An ISO stamp as the exchange's time of day. An offset from UTC would tell the season."""
     return f"{datetime.datetime.fromisoformat(ts).astimezone(ZoneInfo(zone)):%H:%M:%S.%f}".removesuffix(".000000")
 
@@ -100,11 +102,11 @@ class _Teller:
         self.name: Callable[[str], str] = scrub if self._blind else str
 
     def trade(self, one: Fill | Settlement, side: str, purpose: str) -> Trade:
-        time, price = clock(one.ts, self._listing.hours.zone), self._veil.money(one.price)
+        time, price = time_of_day(one.ts, self._listing.hours.zone), self._veil.money(one.price)
         return Trade(time, self.name(one.plan), self._symbol(one.symbol), side, abs(one.qty), price, purpose)
 
     def remark(self, ts: str, name: str, reason: str) -> Remark:
-        return Remark(clock(ts, self._listing.hours.zone), self.name(name), self._veil.text(reason))
+        return Remark(time_of_day(ts, self._listing.hours.zone), self.name(name), self._veil.text(reason))
 
     def _symbol(self, symbol: str) -> str:
         option, words = self._listing.instruments.get(symbol), self._veil.text

@@ -12,7 +12,7 @@ from tiercel.operations import language
 from tiercel.operations.readback import require_agreement
 from tiercel.operations.remote import requests
 from tiercel.operations.remote.days import Days
-from tiercel.operations.remote.outcome import Outcome, clock, outcome_of
+from tiercel.operations.remote.outcome import Outcome, outcome_of, time_of_day
 from tiercel.operations.remote.seats import Seat, checked
 from tiercel.percept.blind import scrub
 
@@ -127,7 +127,7 @@ class Trading:
         if day not in self._outcomes:
             seat = self._seat(day)
             if not (seat.is_over() or request.end_day):
-                now = seat.visit(lambda shift: clock(iso(shift.session.now), shift.session.market.hours.zone))
+                now = seat.visit(lambda shift: time_of_day(iso(shift.session.now), shift.session.market.hours.zone))
                 hint = "Call advance until `over` is true, or give end_day=true."
                 raise Refused("day-not-over", f"it is {now[:8]}, and the day is not over", hint)
             self._outcomes[day] = self._finish(day, seat)
@@ -138,8 +138,8 @@ class Trading:
         # Counted now and not at the opening, since another server may have opened the day meanwhile.
         exposure = self._days.exposure(day)
         run = seat.finish(exposure)
-        standing = self._days.certification(seat, run.run_id)
-        outcome = seat.visit(lambda shift: outcome_of(day, run, shift, exposure, standing))
+        certification = self._days.certification(seat, run.run_id)
+        outcome = seat.visit(lambda shift: outcome_of(day, run, shift, exposure, certification))
         return replace(outcome, notes=[*self._days.labels, *outcome.notes])
 
     def _chosen(self, day: str | None) -> str:
