@@ -93,6 +93,13 @@ def test_objects_are_held_to_the_rules_of_text(change, code):
     assert caught.value.code == code
 
 
+def test_numbers_put_into_a_parsed_document_become_exact_and_it_keeps_its_places():
+    document = parse("\n\n" + CANONICAL)
+    changed = replace(document, statements=(replace(document.statements[0], budget=0.5),))
+    (plan,) = load(changed, risk="stop").statements
+    assert (repr(plan.budget), plan.at.line) == ("Decimal('0.5')", 3)
+
+
 def test_fmt_writes_utf8_in_any_locale(cli, file, monkeypatch):
     file.write_text("STAND-DOWN caf\u00e9\n", encoding="utf-8")
     screen = io.TextIOWrapper(io.BytesIO(), encoding="ascii")

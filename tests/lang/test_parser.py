@@ -160,6 +160,8 @@ def test_a_keyword_may_start_a_continuation(text):
         ('ARM ""', "bad-name"),
         (r'ARM "\ud800"', "bad-name"),
         ("ARM a # \u202e", "bad-character"),
+        ("# not this: \u2028ALSO buy 500 shares @ ask", "bad-character"),
+        ("TP 2x # nor this: \x0cREPEAT", "bad-character"),
         ("ARM \x00", "bad-character"),
         ("BOOK b budget 1R coverage A", "misplaced"),
         ("STAND-DOWN\nTP 2x", "misplaced"),

@@ -21,6 +21,8 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s?[\w-]*\s*")
 _FIRST_WORD = re.compile(r"\s*([A-Za-z][\w-]*)\s*(.?)")
 # Control characters, and those that make an editor show text in another order than it is read.
 _UNREADABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Many editors do not break a line at these, and would show the code after one as more of the comment before it.
+_RARE_BREAK = re.compile("[\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 
 @dataclass
@@ -43,12 +45,13 @@ def split(text: str, file: str | None) -> tuple[list[LogicalLine], list[str]]:
         raise fault(Place(1, 1, file), "too-large", message, "Split it into several files.")
     lines: list[LogicalLine] = []
     comments: list[str] = []
-    for number, row in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        if found := _UNREADABLE.search(row):
+    for number, ended in enumerate(text.removeprefix("\ufeff").splitlines(keepends=True), 1):
+        (row,) = ended.splitlines()
+        code, comment = _code_and_comment(row)
+        if found := _UNREADABLE.search(row) or (comment is not None and _RARE_BREAK.search(ended)):
             message = f"the text holds the control character U+{ord(found[0]):04X}"
             hint = "Remove it, and save the file as plain UTF-8 text."
             raise fault(Place(number, found.start() + 1, file), "bad-character", message, hint)
-        code, comment = _code_and_comment(row)
         keyword = _keyword(code, lines[-1] if lines else None)
         if code and (keyword or not lines or _ends_coverage(code, lines[-1])):
             lines.append(LogicalLine(number, keyword, [code], comments, comment))

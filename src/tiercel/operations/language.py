@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 
 from tiercel.base.errors import BadInput
 from tiercel.base.files import read_text, write_whole
 from tiercel.lang import checker, imports, limits, parser
+from tiercel.lang.check_plans import Risk as Risk
 from tiercel.lang.printer import to_text
 from tiercel.lang.scope import definitions
 from tiercel.lang.syntax import Document, Unit
@@ -18,7 +18,6 @@ from tiercel.lang.units import NO_SERIES
 
 # A `str` is always the text itself, never a path.
 Source = Document | str | os.PathLike[str]
-Risk = Literal["worst", "stop"]
 
 
 class Checked(Struct, frozen=True):
@@ -112,7 +111,11 @@ def _well_formed(document: Document) -> Document:
     try:
         text = to_text(document)
         again = parser.parse(text)
-        same = without_comments(again) == without_comments(document)
+        if without_comments(again) != without_comments(document):
+            raise BadInput("bad-object", f"the objects do not read back as themselves from:\n{text}", hint)
+        # What was built takes the places of its text. What was parsed keeps its own, but a number that has since
+        # been put into it may be an int or a float.
+        return convert(to_builtins(document, enc_hook=str), Document) if document.at.line else again
     except (
         TypeError,
         ValueError,
@@ -123,7 +126,3 @@ def _well_formed(document: Document) -> Document:
         RecursionError,
     ) as error:
         raise BadInput("bad-object", f"the objects are not a Kestrel document: {error}", hint) from None
-    if not same:
-        raise BadInput("bad-object", f"the objects do not read back as themselves from:\n{text}", hint)
-    # What was parsed keeps its places for errors; what was built takes those of its text, and exact types.
-    return document if document.at.line else again
