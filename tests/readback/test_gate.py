@@ -144,6 +144,40 @@ def test_only_loose_wording_matches_either_form(op, agrees):
     assert verdict(intent, plan).agreed is agrees
 
 
+@pytest.mark.parametrize(
+    ("traded", "ticket", "whose", "agrees"),
+    [
+        ("QQQ", "a share", "QQQ", True),
+        ("QQQ", "a share", "SPY", False),
+        ("SPY", "a share", "SPY", True),
+        ("SPY", "an ATM call", "SPY", False),
+    ],
+)
+def test_a_bare_quote_is_the_traded_instruments(traded, ticket, whose, agrees):
+    what = "shares" if "share" in ticket else "ATM C"
+    plan = f"USING signal SPY exec {traded}\nPLAN p budget 1R ttl 15:00 WHEN bid > 5 DO buy 1 {what} @ ask"
+    assert readback(plan, f"Buy {ticket} when {whose}'s bid is above 5. Risk 1R.").agreed == agrees
+
+
+@pytest.mark.parametrize(
+    ("targets", "words", "agrees"),
+    [
+        ("TP 2x frac 0.99", "Take profit at 2x", False),
+        ("TP 2x frac 0.5 TP 3x frac 0.49", "Half off at 2x. The rest at 3x", False),
+        ("TP 2x frac 0.33 TP 3x frac 0.33 TP 4x frac 0.33", "A third off at 2x. A third at 3x. The rest at 4x", True),
+    ],
+)
+def test_only_thirds_may_fall_short_of_all(targets, words, agrees):
+    plan = f"PLAN p budget 1R ttl 15:00 DO buy 100 shares @ ask {targets}"
+    assert readback(plan, f"Buy 100 shares. {words}. Risk 1R.").agreed == agrees
+
+
+@pytest.mark.parametrize(("r_usd", "code"), [("250.5", 0), ("1000", 3), ("0", 2), ("nan", 2), ("1,000", 2)])
+def test_a_budget_in_dollars_is_read_at_r_usd(cli, tmp_path, r_usd, code):
+    (tmp_path / "p.kestrel").write_text("# Buy a share. Risk $501.\nPLAN p budget 2R ttl 15:00 DO buy 1 shares @ ask")
+    assert cli("readback", tmp_path / "p.kestrel", "--r-usd", r_usd).code == code
+
+
 def test_a_symbol_that_only_the_tape_can_settle_is_reported():
     result = verdict(replace(INTENT, symbol="SPY"), PLAN.split("\n", 1)[1])
     assert (result.agreed, result.plans[0].unchecked) == (True, ("symbol SPY",))

@@ -1,6 +1,7 @@
 """The English reader. Its pairs are model-labelled development data: the reader was mended against them."""
 
 import json
+from decimal import Decimal, localcontext
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tiercel.base.errors import Refused
 from tiercel.operations.readback import readback
 from tiercel.readback.intent import read
+from tiercel.readback.reading import Level
 
 PAIRS = [json.loads(line) for line in Path(__file__).with_name("intent_pairs.jsonl").read_text("utf-8").splitlines()]
 ENTRY = "Buy two ATM calls on a new high. Risk 1R. "
@@ -40,6 +42,10 @@ def test_true_pairs_agree_and_changed_ones_never_do(agrees, stride):
         "Buy 5 shares with a stop 1% above entry.",
         "Buy 5 shares and take profit down 1%.",
         "Buy 5 shares and get out at 99.",
+        "Buy 5 shares. Stop at 0.45.",
+        "Buy 5 shares. Stop below 95 cents.",
+        "Buy 5 shares at 0.50. Stop 0.45.",
+        "Okay, so. " * 22 + "Buy 5 shares when price is above VWAP, no trigger.",
         ENTRY + "Risk 2R.",
         ENTRY + "Never take profit at 2x.",
         ENTRY + "Sell the puts below VWAP.",
@@ -73,6 +79,32 @@ def test_a_refusal_quotes_the_words():
 
 def test_a_second_ticket_is_kept():
     assert [leg.instrument for leg in read(ENTRY + "Also buy one ATM put.").legs] == ["call", "put"]
+
+
+@pytest.mark.parametrize(
+    ("text", "by", "value"),
+    [
+        ("Buy 5 shares at 0.50. Stop at 0.45.", "price", "0.45"),
+        ("Buy 5 shares at 1.05. Stop below 95 cents.", "price", "0.95"),
+        ("Buy 5 shares at 500. Use a 0.45 stop.", "offset", "0.45"),
+        ("Buy 5 shares. Trailing stop 2.", "offset", "2"),
+        ("BUY 5 SHARES. TRAILING STOP AT 98.", "price", "98"),
+    ],
+)
+def test_a_stops_price_is_told_from_its_distance(text, by, value):
+    assert read(text).stops[0].level == Level(by, Decimal(value))
+
+
+@pytest.mark.parametrize(("words", "budget"), [("0 point 05", "0.05"), ("point twenty five", "0.25")])
+def test_decimals_after_the_word_point(words, budget):
+    assert read(f"Buy 5 shares. Risk {words} R.").budget == Decimal(budget)
+
+
+@pytest.mark.parametrize(("time", "agrees"), [("10:00", True), ("10:00:20", False)])
+def test_the_callers_decimal_context_changes_no_verdict(time, agrees):
+    plan = f"PLAN p budget 1R ttl 15:30 WHEN time >= {time} DO buy 5 shares @ ask"
+    with localcontext(prec=2):
+        assert readback(plan, "Buy 5 shares after 10:00. Risk 1R.").agreed == agrees
 
 
 def test_a_stop_below_the_peak_trails():

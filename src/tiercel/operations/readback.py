@@ -8,6 +8,7 @@ from msgspec import Struct
 from tiercel.base.errors import BadInput, Refused
 from tiercel.lang.syntax import Document, Plan
 from tiercel.operations.language import Source, load
+from tiercel.operations.run_options import RunOptions
 from tiercel.readback import pair
 from tiercel.readback.gate import PlanVerdict
 from tiercel.readback.model_reader import Ask
@@ -17,7 +18,7 @@ Intents = str | Mapping[str, str] | None
 # A model's name, or a function from a prompt to a reply. None is the built-in reader.
 Reader = str | Ask | None
 
-DEFAULT_R_USD = Decimal(1000)
+_DEFAULTS = RunOptions()
 _REPLY_TOKENS = 1500
 
 
@@ -33,7 +34,7 @@ def readback(
     *,
     plan: str | None = None,
     reader: Reader = None,
-    r_usd: Decimal = DEFAULT_R_USD,
+    r_usd: Decimal | float | str = _DEFAULTS.r_usd,
 ) -> ReadBack:
     """Read back every plan, or the one named. Text and files are checked first. A difference is a result."""
     # Whether a stop may bound the risk is the owner's choice at the run, and changes no reading.
@@ -41,11 +42,10 @@ def readback(
     plans = [each for each in document.all(Plan) if plan in (None, each.name)]
     if not plans:
         raise BadInput("no-plan", f"there is no plan{f' named {plan}' if plan else ''} to read back", _names(document))
-    if not (r_usd.is_finite() and r_usd > 0):
-        raise BadInput("bad-r-usd", f"1R is given as {r_usd} dollars", "Give a positive amount.")
+    dollars = RunOptions(r_usd=str(r_usd)).settings().r_usd
     intents, ask = _by_name(intent, plans), _asker(reader)
     verdicts = tuple(
-        pair.read_back(each, document, intents.get(each.name, pair.stated_intent(each)), r_usd, ask) for each in plans
+        pair.read_back(each, document, intents.get(each.name, pair.stated_intent(each)), dollars, ask) for each in plans
     )
     prefix = "plan {0.plan}: " if len(plans) > 1 else ""
     reasons = [prefix.format(each) + str(each.reason) for each in verdicts if not each.agreed]
@@ -53,7 +53,7 @@ def readback(
 
 
 def require_agreement(
-    document: Document, intent: Intents = None, *, reader: Reader = None, r_usd: Decimal = DEFAULT_R_USD
+    document: Document, intent: Intents = None, *, reader: Reader = None, r_usd: Decimal | float | str = _DEFAULTS.r_usd
 ) -> None:
     """What `--read-back` does before a checked document arms: raise `Refused` unless every plan agrees."""
     if not document.all(Plan):

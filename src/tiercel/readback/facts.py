@@ -12,7 +12,7 @@ from tiercel.trust.structure import Quantity, Relation, Structure, build
 OPTIONAL = ("ttl", "symbol", "expiry", "regime", "priority", "book")
 
 _LEVELS = {"multiple": "{}x", "percent": "{}% from the entry", "offset": "${} from the entry", "price": "the price {}"}
-_HUNDREDTH = Decimal("0.01")
+_HUNDREDTH, _THIRD = Decimal("0.01"), Decimal("0.33")
 
 
 class Fact(NamedTuple):
@@ -29,8 +29,8 @@ def facts(reading: Reading, speller: Speller, r_usd: Decimal) -> Iterator[Fact]:
         yield Fact("entry", [order(leg)], _pricing(leg.pricing, speller), leg)
     yield Fact("trigger", speller.spellings(reading.trigger) if reading.trigger else ["at once"], {})
     dollars = reading.budget_dollars
-    for budget in {reading.budget, None if dollars is None else dollars / r_usd} - {None}:
-        yield Fact("budget", [f"{digits(budget or Decimal())}R"], {})
+    budgets = dict.fromkeys((reading.budget, None if dollars is None else dollars / r_usd))
+    yield from (Fact("budget", [f"{digits(budget)}R"], {}) for budget in budgets if budget is not None)
     yield from _additions(reading, speller)
     yield from _exits(reading, speller)
     for axis, tag in reading.regime:
@@ -109,11 +109,17 @@ def _take_profits(targets: Sequence[TakeProfit], only_buys: bool, speller: Spell
     places = list(range(len(targets)))
     if len({level.by for level in levels}) == 1:
         places.sort(key=lambda place: levels[place].value, reverse=levels[0].by == "price" and not only_buys)
-    takes_all = sum(each.fraction for each in targets) >= 1 - _HUNDREDTH
+    takes_all = _whole([each.fraction for each in targets])
     for place in places:
         fraction = digits(targets[place].fraction.quantize(_HUNDREDTH))
         share = "all that is left" if takes_all and place == places[-1] else f"{fraction} of the position"
         yield Fact("target", [f"{share} at {_level(levels[place])}"], _pricing(targets[place].pricing, speller))
+
+
+def _whole(fractions: list[Decimal]) -> bool:
+    """Three times 0.33 is all, since no decimal is a third. 0.99 is not."""
+    rounded = [fraction.quantize(_HUNDREDTH) for fraction in fractions]
+    return max(sum(fractions), sum(rounded)) >= 1 - _HUNDREDTH * (_THIRD in rounded)
 
 
 def _level(level: Level) -> str:

@@ -34,7 +34,8 @@ def judge(name: str, plan: Reading, intent: Reading, signal: str | None, r_usd: 
         signal = strangers.pop() if len(strangers) == 1 else None
         unchecked += filter(None, [signal and f"symbol {signal}", intent.expiry and f"expiry {intent.expiry}"])
         intent = replace(intent, expiry=None, symbol=None if (intent.symbol or "").upper() == signal else intent.symbol)
-    speller = Speller(signal)
+    shares = all(leg.instrument == "shares" for leg in plan.legs)
+    speller = Speller(signal, (plan.symbol or signal) if shares else None)
     pairs = _paired(list(facts(_with_ttl(intent, plan), speller, r_usd)), list(facts(plan, speller, r_usd)))
     case_id = identity([plan, intent])
     verdict = compare(
@@ -61,7 +62,7 @@ def _deadlines(reading: Reading) -> list[Comparison]:
 
 
 def _with_ttl(intent: Reading, plan: Reading) -> Reading:
-    """ "Before 15:30" can describe the plan's ttl."""
+    """An intent's "before 15:30" can describe the plan's ttl."""
     deadlines = _deadlines(intent)
     if intent.ttl or intent.trigger is None or len(deadlines) != 1 or _deadlines(plan):
         return intent

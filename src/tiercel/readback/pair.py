@@ -1,7 +1,7 @@
 """The two readers of a plan, the record of their independence, and where each plan's intent is found."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 from functools import cache
 
 from tiercel.base.errors import Refused
@@ -15,6 +15,8 @@ from tiercel.trust.equivalence import Reason, Verdict
 from tiercel.trust.independence import KERNEL, Independence, check_independence
 
 LONGEST_INTENT = 4000
+# The caller's own decimal context could round two different figures to one.
+_ARITHMETIC = Context(prec=28, rounding=ROUND_HALF_EVEN)
 _MARK = re.compile(r"intent\s*:", re.IGNORECASE)
 
 
@@ -40,14 +42,15 @@ def read_back(plan: Plan, document: Document, intent: str, r_usd: Decimal, ask: 
         return PlanVerdict(plan.name, False, reason, str(Reason.MISSING_TARGET))
     if not (independent := _independent(ask is not None)).agreed:
         return PlanVerdict(plan.name, False, independent.detail, str(independent.reason))
-    try:
-        said = _read_intent(intent, ask)
-    except Refused as refusal:
-        if refusal.code != "unreadable-intent":
-            raise
-        return PlanVerdict(plan.name, False, refusal.message, str(Reason.UNSUPPORTED_FEATURE_MISMATCH))
-    using = plan_reader.using(plan, document)
-    return judge(plan.name, plan_reader.read(plan, document), said, using.signal if using else None, r_usd)
+    with localcontext(_ARITHMETIC):
+        try:
+            said = _read_intent(intent, ask)
+        except Refused as refusal:
+            if refusal.code != "unreadable-intent":
+                raise
+            return PlanVerdict(plan.name, False, refusal.message, str(Reason.UNSUPPORTED_FEATURE_MISMATCH))
+        using = plan_reader.using(plan, document)
+        return judge(plan.name, plan_reader.read(plan, document), said, using.signal if using else None, r_usd)
 
 
 @cache

@@ -2,40 +2,38 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import TypeVar
 
 from tiercel.base.clock import SECOND
 from tiercel.lang import syntax
+from tiercel.lang.tree import clauses
 from tiercel.readback import reading
-
-_C = TypeVar("_C", bound=syntax.Line)
 
 
 def using(plan: syntax.Plan, document: syntax.Document) -> syntax.Using | None:
-    return next(iter([*_clauses(plan, syntax.Using), *document.all(syntax.Using)]), None)
+    return next(iter([*clauses(plan, syntax.Using), *document.all(syntax.Using)]), None)
 
 
 def read(plan: syntax.Plan, document: syntax.Document) -> reading.Reading:
     market, ttl = using(plan, document), plan.ttl
     expiry = market.expiry if market else None
-    repeats = [reading.Repeat(each.times, _seconds(each.after)) for each in _clauses(plan, syntax.Repeat)]
+    repeats = [reading.Repeat(each.times, _seconds(each.after)) for each in clauses(plan, syntax.Repeat)]
     return reading.Reading(
-        legs=tuple(_leg(each.ticket) for each in _clauses(plan, syntax.Entry)),
-        trigger=next((_condition(each.trigger) for each in _clauses(plan, syntax.When)), None),
+        legs=tuple(_leg(each.ticket) for each in clauses(plan, syntax.Entry)),
+        trigger=next((_condition(each.trigger) for each in clauses(plan, syntax.When)), None),
         budget=plan.budget,
         reloads=tuple(
-            reading.Reload(_condition(each.trigger), _leg(each.ticket)) for each in _clauses(plan, syntax.Reload)
+            reading.Reload(_condition(each.trigger), _leg(each.ticket)) for each in clauses(plan, syntax.Reload)
         ),
         ladders=tuple(
-            reading.Ladder(each.size, _number(each.step), each.rungs) for each in _clauses(plan, syntax.Ladder)
+            reading.Ladder(each.size, _number(each.step), each.rungs) for each in clauses(plan, syntax.Ladder)
         ),
-        take_profits=tuple(map(_take_profit, _clauses(plan, syntax.TakeProfit))),
-        stops=tuple(reading.Stop(_level(each.target), each.trail) for each in _clauses(plan, syntax.Stop)),
-        exits=tuple(map(_exit, _clauses(plan, syntax.Exit))),
-        invalidations=tuple(_condition(each.trigger) for each in _clauses(plan, syntax.Invalidate)),
-        cancellations=tuple(_condition(each.trigger) for each in _clauses(plan, syntax.CancelIf)),
+        take_profits=tuple(map(_take_profit, clauses(plan, syntax.TakeProfit))),
+        stops=tuple(reading.Stop(_level(each.target), each.trail) for each in clauses(plan, syntax.Stop)),
+        exits=tuple(map(_exit, clauses(plan, syntax.Exit))),
+        invalidations=tuple(_condition(each.trigger) for each in clauses(plan, syntax.Invalidate)),
+        cancellations=tuple(_condition(each.trigger) for each in clauses(plan, syntax.CancelIf)),
         repeat=next(iter(repeats), None),
-        arms=tuple(each.plan for each in _clauses(plan, syntax.Arm)),
+        arms=tuple(each.plan for each in clauses(plan, syntax.Arm)),
         regime=plan.regime,
         ttl=reading.Number(_seconds(ttl.time), "seconds" if ttl.relative else "clock"),
         symbol=market.exec if market else None,
@@ -43,10 +41,6 @@ def read(plan: syntax.Plan, document: syntax.Document) -> reading.Reading:
         priority=plan.priority,
         book=plan.book,
     )
-
-
-def _clauses(plan: syntax.Plan, kind: type[_C]) -> list[_C]:
-    return [clause for clause in plan.clauses if isinstance(clause, kind)]
 
 
 def _seconds(nanos: int | Decimal) -> Decimal:

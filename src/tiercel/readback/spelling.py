@@ -13,6 +13,7 @@ _NEGATED = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
 _LOOSE = {"moves above": (">", "crosses above"), "moves below": ("<", "crosses below")}
 _ON_THE_CLOCK = {">": ">=", "<=": "<"}
 _CAPITALS = ("open", "hod", "lod", "vwap")
+_QUOTES = ("bid", "ask", "mid")
 _MOST_SPELLINGS = 256
 
 
@@ -43,10 +44,10 @@ def terms_of(condition: Condition, op: str) -> Iterator[Condition]:
 
 
 class Speller:
-    """`signal` is the symbol that a series has when it names none."""
+    """A series that names no symbol is the `signal`'s, and a quote that of the shares `traded`, if any are."""
 
-    def __init__(self, signal: str | None) -> None:
-        self._signal = signal and signal.upper()
+    def __init__(self, signal: str | None, traded: str | None) -> None:
+        self._signal, self._traded = signal and signal.upper(), traded and traded.upper()
 
     def term(self, node: Term) -> str:
         if isinstance(node, Number):
@@ -55,7 +56,8 @@ class Speller:
             return self._formula(node)
         name, symbol = node.name.lower(), node.symbol and node.symbol.upper()
         args = f"({', '.join(map(number, node.args))})" if node.args else ""
-        prefix = f"{symbol}." if symbol and symbol != self._signal else ""
+        implied = self._traded if name in _QUOTES else self._signal
+        prefix = f"{symbol}." if symbol and symbol != implied else ""
         return f"{prefix}{name.upper() if name in _CAPITALS else name}{args}"
 
     def spellings(self, node: Condition) -> list[str]:

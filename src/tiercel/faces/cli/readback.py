@@ -1,6 +1,5 @@
 """`tiercel readback`."""
 
-from decimal import Decimal
 from typing import Annotated
 
 import typer
@@ -13,14 +12,18 @@ from tiercel.operations import readback as operation
 
 def readback(
     file: File,
-    intent: Annotated[str | None, typer.Option(help="The intent in English. By default, the plan's comment.")] = None,
-    plan: Annotated[str | None, typer.Option(help="Read back only this plan.")] = None,
-    reader: Annotated[str | None, typer.Option(help="A model to read the English, which never sees the plan.")] = None,
-    r_usd: Annotated[float, typer.Option(help="Dollars in 1R, for a budget stated in dollars.")] = 1000,
+    intent: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The intent in English. By default, the plan's comment.")
+    ] = None,
+    plan: Annotated[str | None, typer.Option(metavar="NAME", help="Read back only this plan.")] = None,
+    reader: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A model to read the English, which never sees the plan.")
+    ] = None,
+    r_usd: Annotated[str, typer.Option(metavar="DOLLARS", help="What 1R is, for a budget in dollars.")] = "1000",
     as_json: AsJson = False,
 ) -> None:
     """Compare a plan with its intent in English. Exits 3 when they differ."""
-    result = operation.readback(source(file), intent, plan=plan, reader=reader, r_usd=Decimal(str(r_usd)))
+    result = operation.readback(source(file), intent, plan=plan, reader=reader, r_usd=r_usd)
     emit(result, as_json, _show)
     if not result.agreed:
         raise typer.Exit(Refused.exit_code)

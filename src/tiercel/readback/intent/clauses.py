@@ -14,6 +14,7 @@ from tiercel.readback.reading import Condition
 _CONJUNCTIONS = ("and", "but", "or", "then", "plus")
 _JOINTS = (",", "--", "(", ")", "/", "->", *_CONJUNCTIONS)
 _ORDERS = ("leg", "reload", "target", "exit", "cancellation")
+_LONGEST_QUOTE = 200
 
 
 @dataclass(eq=False)
@@ -38,7 +39,7 @@ class Clause:
         return values.pop() if values else default
 
     def refusal(self, why: str) -> Refused:
-        return unreadable(f'"{self.words}" {why}')
+        return unreadable(f'"{self.words[:_LONGEST_QUOTE]}" {why}')
 
 
 def _quote(chart: Chart, start: int, end: int) -> str:
@@ -75,7 +76,7 @@ def _cut(chart: Chart, start: int, stop: int) -> list[Clause]:
             ends[at] = chart.meanings("piece", at)
             ends |= {end: [] for end, _ in ends[at]}
     if stop not in ends:
-        raise unreadable(f'"{_quote(chart, max(ends), stop)[:200]}" has no place in a plan')
+        raise unreadable(f'"{_quote(chart, max(ends), stop)[:_LONGEST_QUOTE]}" has no place in a plan')
     best = {stop: (0, 0, 0)}
     for at in sorted(ends, reverse=True):
         ways = []

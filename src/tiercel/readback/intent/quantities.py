@@ -49,6 +49,12 @@ def _numeral(chart: Chart, at: int) -> Meanings:
     return [] if chart.words[at - 1] == "half" else _figure(chart, at)
 
 
+def _decimals(chart: Chart, at: int) -> Meanings:
+    """What follows "point", with any zeros that lead it."""
+    written = chart.text[chart.tokens[at].start : chart.tokens[at].end]
+    return [(end, written if written.isdigit() else str(int(value))) for end, value in chart.meanings("whole", at)]
+
+
 def _no_figure(chart: Chart, at: int) -> Meanings:
     """Takes no word, and holds where no number follows: "another call", but "another 2 calls"."""
     return [] if chart.words[at] == "#" else [(at, True)]
@@ -69,6 +75,7 @@ TERMINALS.update(
     no_figure=_no_figure,
     exact_distance=_exact_distance,
     numeral=_numeral,
+    decimals=_decimals,
     figure=_figure,
     ticker=_ticker,
     name=_name,
@@ -114,7 +121,7 @@ rule("fraction", "[a | <whole>] <part>", lambda count, part: (1 if count is None
 rule("fraction", "<whole> / <whole>", lambda top, bottom: top / bottom if 0 < top < bottom <= 10 else None)
 rule("number", "<figure>")
 rule("number", "<whole> and a <part>", lambda whole, part: whole + 1 / Decimal(part))
-rule("number", "[<whole>] point <whole>", lambda whole, digits: Decimal(f"{int(whole or 0)}.{int(digits)}"))
+rule("number", "[<whole>] point <decimals>", lambda whole, decimals: Decimal(f"{int(whole or 0)}.{decimals}"))
 # What may stand before a unit.
 rule("many", "<number> | <fraction> [[of] (a | an | @one)]")
 rule("many", "a | an | a single | a full", constant(Decimal(1)))

@@ -35,7 +35,7 @@ def _govern(owner: Clause, clause: Clause, link: Clause | None) -> None:
 
 def gather(text: str) -> tuple[Clause, list[Clause]]:
     """What is said of the plan as a whole, and its actions."""
-    plan = Clause("entry", " ".join(text.split())[:200], [])
+    plan = Clause("entry", " ".join(text.split()), [])
     actions: list[Clause] = []
     for sentence in sentences(text):
         own = actions_in(sentence)
