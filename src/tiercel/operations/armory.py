@@ -26,7 +26,7 @@ from tiercel.trust import proposals
 from tiercel.trust.proposals import Proof, Proposal, Tier
 
 
-class Arm(Struct, frozen=True):
+class ArmoryPlan(Struct, frozen=True):
     """A plan of the Armory, or one that is proposed for it."""
 
     name: str
@@ -39,15 +39,15 @@ class Arm(Struct, frozen=True):
 
 
 class Armory(Struct, frozen=True):
-    plans: list[Arm]
+    plans: list[ArmoryPlan]
 
 
 def armory() -> Armory:
     with Store() as store:
-        return Armory([_arm(store, proposal_id, earned) for proposal_id, earned in standing(store)])
+        return Armory([_listed(store, proposal_id, earned) for proposal_id, earned in standing(store)])
 
 
-def propose(grade_id: str) -> Arm:
+def propose(grade_id: str) -> ArmoryPlan:
     """The grade is run again, so that it counts every variant that has been tried since."""
     with Store() as store:
         stored = find_grade(store, grade_id)
@@ -63,7 +63,7 @@ def propose(grade_id: str) -> Arm:
             payload=earned,
             proof=_proof(earned, stored, grade),
         )
-        return _arm(store, proposals.propose(store, proposal), earned)
+        return _listed(store, proposals.propose(store, proposal), earned)
 
 
 def recheck(store: Store, proposal: Proposal) -> Proof:
@@ -116,6 +116,6 @@ def _proof(earned: Earned, stored: StoredGrade, grade: Grade) -> Proof:
     )
 
 
-def _arm(store: Store, proposal_id: str, earned: Earned) -> Arm:
+def _listed(store: Store, proposal_id: str, earned: Earned) -> ArmoryPlan:
     grade = find_grade(store, earned.grade_id).grade
-    return Arm(earned.name, proposal_id, earned.grade_id, grade.days, grade.mean_r, earned.run_ids, earned.text)
+    return ArmoryPlan(earned.name, proposal_id, earned.grade_id, grade.days, grade.mean_r, earned.run_ids, earned.text)

@@ -39,6 +39,6 @@ def _show(result: operation.Armory) -> None:
     table(("plan", "days", "mean R", "grade", "proposal"), rows)
 
 
-def _show_proposed(one: operation.Arm) -> None:
+def _show_proposed(one: operation.ArmoryPlan) -> None:
     print(f"{one.text}\nProposed on {one.mean_r}R a day over {one.days} days.")
     print(f"To admit it: tiercel ratify {one.proposal_id}")
