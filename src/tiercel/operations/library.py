@@ -133,8 +133,8 @@ def read_back(
     r_usd: Decimal | float | str = "1000",
 ) -> readback.ReadBack:
     """Compare plans with their intent in English, or each one's by name: by default, the comment above it."""
-    document, dollars = language.load(_source(plans), risk="stop"), RunOptions(r_usd=str(r_usd)).settings().r_usd
-    return readback.readback(document, intent, plan=plan, reader=reader, r_usd=dollars)
+    document = language.load(_source(plans), risk="stop")
+    return readback.readback(document, intent, plan=plan, reader=reader, r_usd=r_usd)
 
 
 def solve(questions: solving.Question | Sequence[solving.Question], *, practice: bool = False) -> solving.Solutions:
