@@ -11,9 +11,9 @@ from tiercel.base.files import read_text
 from tiercel.base.fixed import SCALE, to_fixed
 from tiercel.market.calendar import ALWAYS, CME, DEFAULT, WEEKDAYS
 from tiercel.market.instrument import CENT, Instrument
-from tiercel.market.listings import Listing, bad_listing, parse_listings
 from tiercel.market.occ import Contract, occ_symbol, parse_occ
 from tiercel.market.pairs import STABLECOINS, parse_pair
+from tiercel.market.specifications import Specification, bad_field, parse_specifications
 
 FILE_LIMIT = 4 * 2**20
 
@@ -28,23 +28,23 @@ _INDEX = re.compile(r"[\^$.](\w+)(?:\.X)?")
 
 
 @cache
-def _built_in() -> dict[str, Listing]:
-    return parse_listings(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+def _built_in() -> dict[str, Specification]:
+    return parse_specifications(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 class Instruments:
     """The built-in instruments, with those of the user's file over them."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self._listings = dict(_built_in())
+        self._listed = dict(_built_in())
         if path is not None:
             try:
-                for symbol, listing in parse_listings(read_text(path, FILE_LIMIT)).items():
-                    self._add(symbol, listing)
+                for symbol, terms in parse_specifications(read_text(path, FILE_LIMIT)).items():
+                    self._add(symbol, terms)
             except BadInput as error:
                 raise error.in_file(str(path)) from None
         self._underlyings = {
-            root.upper(): symbol for symbol, listing in self._listings.items() for root in listing.option_roots
+            root.upper(): symbol for symbol, terms in self._listed.items() for root in terms.option_roots
         }
         self._resolved: dict[str, Instrument] = {}
 
@@ -58,59 +58,59 @@ class Instruments:
         instrument = self.resolve(symbol)
         if instrument.kind == "option" and instrument.expiry is None:
             return CME
-        listing = self._find(instrument.underlying or symbol)
-        return listing.calendar or _CALENDARS.get(listing.kind or "share", DEFAULT)
+        terms = self._find(instrument.underlying or symbol)
+        return terms.calendar or _CALENDARS.get(terms.kind or "share", DEFAULT)
 
     def assumption(self, symbol: str) -> str | None:
         """What was taken for granted about a symbol that could mean something else."""
         name = _name(symbol)
-        if name in self._listings and self._listings[name].also_share:
+        if name in self._listed and self._listed[name].also_share:
             return f"{symbol} is taken for a share; for the future, write /{name} or a contract such as {name}Z5"
         if (pair := parse_pair(name)) and pair.quote in STABLECOINS:
             return f"{symbol} is priced in {pair.quote}, which is counted as one dollar"
         kind = self.resolve(symbol).kind
         if kind == "index" and _is_future(name):
             return f"{symbol} is a future of unknown size, and cannot be traded until an instruments file lists it"
-        if kind == "share" and name not in self._listings and _DATED.fullmatch(name):
+        if kind == "share" and name not in self._listed and _DATED.fullmatch(name):
             return f"{symbol} is taken for a share; if it is a future, list its root in an instruments file"
         return None
 
-    def _add(self, symbol: str, listing: Listing) -> None:
-        known = self._listings.get(symbol) if listing.kind == "future" else None
-        merged = listing.over(known or self._find(symbol))
+    def _add(self, symbol: str, terms: Specification) -> None:
+        known = self._listed.get(symbol) if terms.kind == "future" else None
+        merged = terms.over(known or self._find(symbol))
         for field in ("multiplier", "tick"):
             if merged.kind == "future" and getattr(merged, field) is None:
-                raise bad_listing(f"{symbol}.{field}", "is missing", "A future needs its multiplier and its tick.")
-        replaced = self._listings.get(symbol)
+                raise bad_field(f"{symbol}.{field}", "is missing", "A future needs its multiplier and its tick.")
+        replaced = self._listed.get(symbol)
         if replaced and replaced.kind == "future" and merged.kind != "future":
             # The bare ticker now means the user's entry, and /CL and CLZ5 still mean the future.
-            self._listings.setdefault(f"/{symbol}", replaced)
-        self._listings[symbol] = merged
+            self._listed.setdefault(f"/{symbol}", replaced)
+        self._listed[symbol] = merged
         if pair := parse_pair(symbol):
-            self._listings.setdefault(pair.base + pair.quote, merged)
+            self._listed.setdefault(pair.base + pair.quote, merged)
 
-    def _find(self, symbol: str) -> Listing:
+    def _find(self, symbol: str) -> Specification:
         name = _name(symbol)
-        if listing := self._listings.get(symbol.strip().upper()) or self._listings.get(name):
-            return Listing() if listing.also_share else listing
+        if terms := self._listed.get(symbol.strip().upper()) or self._listed.get(name):
+            return Specification() if terms.also_share else terms
         if future := self._future(name):
             return future
         if pair := parse_pair(name):
-            return self._listings.get(pair.base + pair.quote, pair.listing)
+            return self._listed.get(pair.base + pair.quote, pair.terms)
         if found := _INDEX.fullmatch(name):
-            listing = self._find(found[1])
-            return listing if listing.kind == "index" or name.startswith("$") else Listing("index")
+            terms = self._find(found[1])
+            return terms if terms.kind == "index" or name.startswith("$") else Specification("index")
         # Any multiplier would be a guess, so an unlisted future is only watched, as an index is.
-        return Listing("index", calendar=CME) if _is_future(name) else Listing()
+        return Specification("index", calendar=CME) if _is_future(name) else Specification()
 
-    def _future(self, name: str) -> Listing | None:
+    def _future(self, name: str) -> Specification | None:
         if marked := _MARKED.fullmatch(name):
             name = marked[1] or marked[2]
         dated = _DATED.fullmatch(name)
         for root in (name, dated[1]) if dated else (name,):
-            listing = self._listings.get(f"/{root}") or self._listings.get(root)
-            if listing and listing.kind == "future":
-                return listing
+            terms = self._listed.get(f"/{root}") or self._listed.get(root)
+            if terms and terms.kind == "future":
+                return terms
         return None
 
     def _instrument(self, symbol: str) -> Instrument:
@@ -123,33 +123,33 @@ class Instruments:
             return Instrument(
                 symbol, "option", CENT, SCALE, multiplier, found[1], None, "C" if found[2] == "C" else "P", strike
             )
-        listing = self._find(symbol)
-        tick, lot = _STEPS.get(listing.kind or "share", (CENT, SCALE))
+        terms = self._find(symbol)
+        tick, lot = _STEPS.get(terms.kind or "share", (CENT, SCALE))
         return Instrument(
             symbol,
-            listing.kind or "share",
-            tick=_fixed(listing.tick, tick),
-            lot=_fixed(listing.lot, lot),
-            multiplier=_fixed(listing.multiplier, SCALE),
-            currency=listing.currency or "USD",
+            terms.kind or "share",
+            tick=_fixed(terms.tick, tick),
+            lot=_fixed(terms.lot, lot),
+            multiplier=_fixed(terms.multiplier, SCALE),
+            currency=terms.currency or "USD",
         )
 
     def _option(self, contract: Contract) -> Instrument:
         underlying = self._underlyings.get(contract.root, contract.root)
-        listing = self._find(underlying)
+        terms = self._find(underlying)
         symbol = occ_symbol(*contract)
-        own = self._listings.get(symbol, Listing())
-        multiplier = _fixed(listing.multiplier, SCALE) if listing.kind == "future" else 100 * SCALE
+        own = self._listed.get(symbol, Specification())
+        multiplier = _fixed(terms.multiplier, SCALE) if terms.kind == "future" else 100 * SCALE
         return Instrument(
             symbol,
             "option",
-            tick=_fixed(own.tick or listing.option_tick, CENT),
+            tick=_fixed(own.tick or terms.option_tick, CENT),
             multiplier=_fixed(own.multiplier, multiplier),
             underlying=underlying,
             expiry=contract.expiry,
             right=contract.right,
             strike=contract.strike,
-            currency=listing.currency or "USD",
+            currency=terms.currency or "USD",
         )
 
 

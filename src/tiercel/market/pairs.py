@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from tiercel.market.listings import Listing
+from tiercel.market.specifications import Specification
 
 STABLECOINS = ("FDUSD", "USDT", "USDC", "BUSD")
 
@@ -24,7 +24,7 @@ _SATOSHI = Decimal("0.00000001")
 class Pair(NamedTuple):
     base: str
     quote: str
-    listing: Listing
+    terms: Specification
 
 
 def parse_pair(symbol: str) -> Pair | None:
@@ -42,10 +42,10 @@ def parse_pair(symbol: str) -> Pair | None:
 
 def _fx(base: str, quote: str) -> Pair:
     coarse = quote in ("JPY", "HUF", "KRW") or base in _METALS.split("|")
-    return Pair(base, quote, Listing("fx", Decimal("0.001" if coarse else "0.00001"), currency=quote))
+    return Pair(base, quote, Specification("fx", Decimal("0.001" if coarse else "0.00001"), currency=quote))
 
 
 def _coin(base: str, quote: str) -> Pair:
     currency = "USD" if quote in STABLECOINS else quote
     tick = Decimal("0.01") if base in ("BTC", "XBT", "ETH") and currency in _FIAT.split("|") else _SATOSHI
-    return Pair(base, quote, Listing("crypto", tick, _SATOSHI, currency=currency))
+    return Pair(base, quote, Specification("crypto", tick, _SATOSHI, currency=currency))

@@ -18,7 +18,7 @@ _EXAMPLE = (
 )
 
 
-class Listing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Specification(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One entry. What it leaves out stays as it would be without the entry."""
 
     kind: Literal["share", "index", "future", "fx", "crypto"] | None = None
@@ -31,7 +31,7 @@ class Listing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     option_tick: Decimal | None = None
     also_share: bool = False
 
-    def over(self, base: "Listing") -> "Listing":
+    def over(self, base: "Specification") -> "Specification":
         """This entry with its blanks filled from `base`, unless it says that the symbol is another kind of thing."""
         if self.kind and self.kind != (base.kind or "share"):
             return self
@@ -39,7 +39,7 @@ class Listing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return msgspec.structs.replace(base, **given | {"also_share": self.also_share})
 
 
-def parse_listings(text: str) -> dict[str, Listing]:
+def parse_specifications(text: str) -> dict[str, Specification]:
     try:
         document = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"), parse_float=Decimal)
     except (ValueError, RecursionError) as error:
@@ -49,15 +49,15 @@ def parse_listings(text: str) -> dict[str, Listing]:
     entries = document.pop("instruments", {})
     if document or not isinstance(entries, dict):
         raise BadInput("bad-instruments", f"`{next(iter(document), 'instruments')}` does not belong here", _EXAMPLE)
-    listings: dict[str, Listing] = {}
+    listed: dict[str, Specification] = {}
     for symbol, fields in entries.items():
-        if symbol.strip().upper() in listings:
-            raise bad_listing(symbol, "is listed twice", "Keep one entry; letter case does not matter.")
-        listings[symbol.strip().upper()] = _listing(symbol, fields)
-    return listings
+        if symbol.strip().upper() in listed:
+            raise bad_field(symbol, "is listed twice", "Keep one entry; letter case does not matter.")
+        listed[symbol.strip().upper()] = _specification(symbol, fields)
+    return listed
 
 
-def bad_listing(field: str, fault: str, hint: str) -> BadInput:
+def bad_field(field: str, fault: str, hint: str) -> BadInput:
     return BadInput("bad-instruments", f"instruments.{field} {fault}", hint)
 
 
@@ -69,25 +69,25 @@ def _check_version(version: object) -> None:
         raise BadInput("bad-instruments", "`version` is not a whole number from 1", _EXAMPLE)
 
 
-def _listing(symbol: str, fields: Any) -> Listing:
+def _specification(symbol: str, fields: Any) -> Specification:
     try:
-        listing = msgspec.convert(fields, Listing)
+        terms = msgspec.convert(fields, Specification)
     except msgspec.ValidationError as error:
         fault, _, field = str(error).partition(" - at `$")
-        hint = f"The fields are {', '.join(Listing.__struct_fields__)}. Quote a symbol that has a dot."
-        raise bad_listing(symbol + field.rstrip("`"), f"is wrong: {fault}", hint) from None
+        hint = f"The fields are {', '.join(Specification.__struct_fields__)}. Quote a symbol that has a dot."
+        raise bad_field(symbol + field.rstrip("`"), f"is wrong: {fault}", hint) from None
     for name in _AMOUNTS:
-        amount = getattr(listing, name)
+        amount = getattr(terms, name)
         if amount is not None and not _is_amount(amount):
             hint = f"Give a number above zero and below a billion, with at most {PLACES} decimals."
-            raise bad_listing(f"{symbol}.{name}", f"is {amount}", hint)
-    if listing.currency is not None and not re.fullmatch("[A-Za-z]{3,5}", listing.currency):
-        raise bad_listing(f"{symbol}.currency", f"is {listing.currency!r}", "Give a code such as USD or EUR.")
+            raise bad_field(f"{symbol}.{name}", f"is {amount}", hint)
+    if terms.currency is not None and not re.fullmatch("[A-Za-z]{3,5}", terms.currency):
+        raise bad_field(f"{symbol}.currency", f"is {terms.currency!r}", "Give a code such as USD or EUR.")
     try:
-        calendar = None if listing.calendar is None else Calendar(listing.calendar).name
+        calendar = None if terms.calendar is None else Calendar(terms.calendar).name
     except BadInput as error:
-        raise bad_listing(f"{symbol}.calendar", f"is wrong: {error.message}", error.hint) from None
-    return msgspec.structs.replace(listing, calendar=calendar, currency=listing.currency and listing.currency.upper())
+        raise bad_field(f"{symbol}.calendar", f"is wrong: {error.message}", error.hint) from None
+    return msgspec.structs.replace(terms, calendar=calendar, currency=terms.currency and terms.currency.upper())
 
 
 def _is_amount(amount: Decimal) -> bool:
