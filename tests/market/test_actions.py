@@ -71,11 +71,18 @@ def test_a_bad_row_gives_its_line(read, row, complaint):
         ("", "no header"),
         ("date,symbol,action,value\n2024-06-10,A,merger,1", "unknown"),
         ("date,symbol,action,value\n2024-06-10,A,reverse split,8", "1:8"),
+        (f'{HEADER}2024-06-10,A,"1:1,000",', "decimals or thousands"),
+        (f"{HEADER}2024-06-10,**A**,2,", "not a symbol"),
     ],
 )
 def test_a_doubtful_file_is_refused(read, text, complaint):
     with pytest.raises(BadInput, match=complaint):
         read(text)
+
+
+def test_exponents_are_read(read):
+    [action] = read(f"{HEADER}2024-06-10,A,1.0E+01,5e-05")
+    assert (action.split, action.dividend) == (10, to_fixed("0.00005"))
 
 
 @pytest.mark.parametrize("day", ["10 Jun 2024", '"Jun 10, 2024"', "10-June-2024"])

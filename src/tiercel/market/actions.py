@@ -15,6 +15,7 @@ from msgspec import Struct
 from tiercel.base.errors import BadInput
 from tiercel.base.files import read_text
 from tiercel.base.fixed import SCALE
+from tiercel.market.tape.symbols import tidy
 
 FILE_LIMIT = 32 * 2**20
 
@@ -28,7 +29,7 @@ _COLUMNS = {
 }
 _NAMES = {spelling: name for name, spellings in _COLUMNS.items() for spelling in spellings}
 _LAYOUT = "Use the columns date,symbol,split,dividend, as in 2024-06-10,NVDA,10:1, or date,symbol,action,value."
-_NUMBER = r"[0-9]{1,9}(?:[.,][0-9]{0,20})?|[.,][0-9]{1,20}"
+_NUMBER = r"[0-9]{1,9}(?:[.,][0-9]{0,20})?(?:[eE][-+]?0?[0-9])?|[.,][0-9]{1,20}"
 _NAMED_MONTHS = ("%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
 _RATIO = re.compile(rf"({_NUMBER})(?:\s*(?::|/|-?for-?)\s*({_NUMBER}))?")
 
@@ -108,7 +109,9 @@ def _action(cells: dict[str, str]) -> Action:
             raise BadInput("bad-actions", f"the action {cells['action']!r} is unknown", "Write split or dividend.")
     if not cells.get("symbol") or not (split or dividend):
         raise BadInput("bad-actions", "the row lacks its symbol, or its split or dividend", _LAYOUT)
-    return Action(_date(cells.get("date", "")), cells["symbol"].upper(), _split(split), _dividend(dividend))
+    if not (symbol := tidy(cells["symbol"])):
+        raise BadInput("bad-actions", f"{cells['symbol']!r} is not a symbol", "Spell it as the tape does.")
+    return Action(_date(cells.get("date", "")), symbol, _split(split), _dividend(dividend))
 
 
 def _unless_blank(cell: str) -> str:
@@ -136,6 +139,9 @@ def _date(text: str) -> date:
 
 
 def _split(text: str) -> Fraction:
+    if re.search(r"(?<![0-9])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", text):
+        message = f"in the split {text!r} the comma could mark decimals or thousands"
+        raise BadInput("ambiguous-number", message, "Write it with no comma, as in 1:1000 or 1.125.")
     found = _RATIO.fullmatch(text.lower() or "1")
     # Yahoo writes a split of 0 on a day that has none.
     if found and not found[2] and not _number(found[1]):

@@ -19,7 +19,7 @@ TapeFlags = Annotated[
         calendar=typer.Option(metavar="NAME", help="Trading hours: XNYS, CME, 24/5, 24/7. By default, the symbol's."),
         bar=typer.Option(metavar="DURATION", help="How long the file's bars are. By default, the commonest gap."),
         bar_stamp=typer.Option(help="Which end of a bar its time marks."),
-        date_order=typer.Option(help="Whether the day or the month comes first in 03/05/2024."),
+        date_order=typer.Option(help="Whether the day, month or year comes first in 03/05/24."),
         decimal=typer.Option(help="The decimal mark, where 1,234 could be read either way."),
         max_gap=typer.Option(metavar="DURATION", help="The longest silence in a busy session. By default, 2h."),
         skip_bad_rows=typer.Option("--skip-bad-rows", help="Leave out damaged rows, days and files, and count them."),

@@ -141,7 +141,7 @@ def _runs_to_the_close(ts: Ints, length: int, sessions: list[Hours]) -> bool:
     return bool(whole.sum() * 2 > np.count_nonzero(count))
 
 
-def span_days(reading: Reading, calendar: Calendar, findings: Findings) -> Reading:
+def span_days(reading: Reading, calendar: Calendar, options: TapeOptions, findings: Findings) -> Reading:
     """Stretch each daily bar over the session of its date. Stamps with a zone must be in UTC already."""
     rows = reading.rows
     daily = (rows.kind == BAR) & (reading.lengths % DAY == 0)
@@ -155,8 +155,10 @@ def span_days(reading: Reading, calendar: Calendar, findings: Findings) -> Readi
     if reading.at_midnight:
         day = (rows.ts + _FURTHEST_EAST) // DAY
     elif reading.zone and (rows.ts[daily] % DAY).any():
-        during = np.searchsorted(closes, rows.ts, "right")
-        day = np.where(opens[during] <= rows.ts, dates[during], to_wall(rows.ts, calendar.zone) // DAY)
+        # Where one session closes as the next opens, only the user knows which is meant.
+        within = rows.ts - (options.bar_stamp == "close")
+        during = np.searchsorted(closes, within, "right")
+        day = np.where(opens[during] <= within, dates[during], to_wall(rows.ts, calendar.zone) // DAY)
     place = np.searchsorted(dates, day)
     closed = daily & (dates[place] != day)
     if closed.any():

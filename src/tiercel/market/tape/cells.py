@@ -3,18 +3,18 @@
 import polars as pl
 
 from tiercel.base.clock import DAY, HOUR, to_datetime
+from tiercel.base.errors import BadInput
 from tiercel.base.fixed import SCALE, to_text
 from tiercel.market.rows import Floats, Ints, Mask
-from tiercel.market.tape.columns import assign_roles, zone_in
+from tiercel.market.tape.columns import PRICES, SIZES, assign_roles, zone_in
 from tiercel.market.tape.findings import Findings, counted, not_a_tape, quoted
 from tiercel.market.tape.numbers import Numbers, as_text, decimal_mark
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.stamps import NO_TIME, Stamps, read_stamps
 from tiercel.market.tape.table import Table
 
-PRICES = ("bid", "ask", "open", "high", "low", "close", "price", "last", "spot", "strike")
+# As Databento writes a blank.
 _NO_WHOLE_PRICE = str(2**63 - 1)
-SIZES = ("bid_size", "ask_size", "size", "volume", "tick_volume")
 
 
 class Cells:
@@ -66,7 +66,21 @@ class Cells:
             if note.any():
                 self.findings.assume(f"passed over {counted(int(note.sum()), 'row')} of notes")
             self.findings.flag("bad-time", bad & ~note, self.table.lines, lambda i: _bad_time(text[i]))
-        return Stamps(stamps.values, stamps.zone or zone_in(cells.name))
+        return Stamps(stamps.values, stamps.zone or zone_in(cells.name) or self._zone_apart(stamps.values))
+
+    def _zone_apart(self, wall: Ints) -> str | None:
+        """The zone of a time of day, from the name of the date's column or from a column of its own."""
+        if not (wall[wall != NO_TIME] % DAY).any():
+            return None
+        if "date" in self and (zone := zone_in(self.table.names[self.roles["date"]])):
+            return zone
+        if "zone" not in self or self.options.tz:
+            return None
+        zones = as_text(self["zone"]).drop_nulls().unique(maintain_order=True).to_list()
+        if len(zones) > 1:
+            message = f"the rows name several time zones: {quoted(', '.join(zones))}"
+            raise BadInput("unknown-zone", message, "If they are one clock, name it, as in --tz America/New_York.")
+        return zones[0] if zones else None
 
     def at_midnight(self) -> bool:
         cells = self._time_cells()

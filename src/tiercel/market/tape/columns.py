@@ -13,6 +13,7 @@ _ALIASES = {
     "windowstart beginsat datetimestamp dateandtime unix epoch t dt",
     "date": "date day tradedate quotedate dtyyyymmdd",
     "time": "time localtime",
+    "zone": "timezone tz",
     "end": "barend",
     "last_moment": "closetime",
     "fetched": "fetchedat",
@@ -42,6 +43,8 @@ _ALIASES = {
     "action": "action",
 }
 _ROLES = {alias: (role, rank) for role, names in _ALIASES.items() for rank, alias in enumerate(names.split())}
+PRICES = ("bid", "ask", "open", "high", "low", "close", "price", "last", "spot", "strike")
+SIZES = ("bid_size", "ask_size", "size", "volume", "tick_volume")
 _TIMES = ("ts", "date", "time", "fetched")
 _ZONES = {"utc": "UTC", "gmt": "UTC", "et": NEW_YORK, "est": NEW_YORK, "edt": NEW_YORK, "ny": NEW_YORK}
 _UNITS = {"ms", "us", "ns", "usd"}
@@ -56,6 +59,9 @@ def _lookup(name: str) -> tuple[str, int] | None:
     if found := _ROLES.get("".join(words)):
         return found
     found = _ROLES.get("".join(word for word in words if word not in _ZONES and word not in _UNITS))
+    # A volume in dollars is no count of shares or coins.
+    if found and found[0] in SIZES and "usd" in words:
+        return None
     return found if found and (found[0] in _TIMES or not zone_in(name)) else None
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from tiercel.base.fixed import to_text
 from tiercel.market.rows import BAR, NO_PRICE, QUOTE, TRADE, Mask, Row, Rows, is_broadcast
-from tiercel.market.tape.findings import Findings, Lines, counted
+from tiercel.market.tape.findings import MEND_ROW, Findings, Lines, counted
 from tiercel.market.tape.reading import OHLC, Reading
 from tiercel.market.tape.spikes import flag_spikes
 
@@ -53,6 +53,14 @@ def _without_repeats(reading: Reading, findings: Findings) -> Reading:
         findings.assume(f"passed over {counted(len(lines), 'bar')} written twice, the first at line {lines.min()}")
     if len(lines := _echoes(reading)):
         findings.assume(f"line {lines.min()} repeats the row before it; ticks can be alike, so such rows all count")
+    return reading.keep(~(copies | rivals))
+
+
+def one_a_session(reading: Reading, findings: Findings) -> Reading:
+    """Daily bars with different stamps may turn out to span the same session."""
+    copies, rivals = repeated_bars(reading.rows)
+    fix = f"If the times mark the close, pass --bar-stamp close. {MEND_ROW}"
+    findings.flag("repeated-bar", rivals, reading.lines, lambda i: "two daily bars fall on one session", fix)
     return reading.keep(~(copies | rivals))
 
 

@@ -19,6 +19,7 @@ from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.reading import OHLC, OTHER, Reading, every, extremes
 from tiercel.market.tape.stamps import NO_TIME, read_stamps
 from tiercel.market.tape.symbols import Codes, factorize, unstated_symbol
+from tiercel.market.tape.table import numbered
 
 Records = NDArray[np.void]
 
@@ -42,8 +43,7 @@ def read_dbn(data: bytes, path: PurePath, options: TapeOptions, findings: Findin
     metadata, body = _header(data)
     records, rtype = _records(body)
     count, fields = len(records), records.dtype.names or ()
-    # A record's number stands in for its line.
-    lines: Lines = np.arange(1, len(records) + 1, dtype=np.int32)
+    lines = numbered(count)
     if rtype in _BAR_LENGTHS and len(np.unique(records["publisher_id"])) > 1:
         findings.assume("each exchange has its own bars; they are joined, with the open and close of the busiest")
         records, lines = _across_exchanges(records, lines)

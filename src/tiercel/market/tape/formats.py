@@ -3,7 +3,6 @@
 import io
 import os
 from pathlib import Path, PurePath
-from typing import Any
 
 import polars as pl
 from msgspec import structs
@@ -13,8 +12,10 @@ from tiercel.market.tape import frames, unpack
 from tiercel.market.tape.findings import Findings, broken, not_a_tape
 from tiercel.market.tape.grid import Grid
 from tiercel.market.tape.lean import is_lean, read_lean
+from tiercel.market.tape.lobster import is_lobster, read_lobster
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.reading import Reading
+from tiercel.market.tape.records import is_json, table_of_json
 from tiercel.market.tape.sources import Frame
 from tiercel.market.tape.table import table_of_text
 from tiercel.market.tape.tabular import read_table
@@ -22,7 +23,7 @@ from tiercel.market.tape.tabular import read_table
 
 def read_source(source: Path | Frame, options: TapeOptions, findings: Findings) -> Reading:
     if not isinstance(source, Path):
-        return read_table(frames.table_in_memory(source), PurePath(), options, findings)
+        return _read_frame(source, options, findings)
     try:
         with source.open("rb") as file:
             head = file.read(4)
@@ -60,6 +61,7 @@ def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Find
         return _read_parquet(io.BytesIO(data), path, options, findings)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return _read_text(frames.sheet_as_text(data, findings), path, options, findings)
+    # The fourth byte is a version, where in a text that starts with these letters it would be printable.
     if data.startswith(b"DBN") and data[3:4] < b"\t":
         try:
             from tiercel.market.tape.dbn import read_dbn
@@ -75,9 +77,6 @@ def read_bytes(data: bytes, path: PurePath, options: TapeOptions, findings: Find
 
 
 def _read_text(data: bytes, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
-    from tiercel.market.tape.lobster import is_lobster, read_lobster
-    from tiercel.market.tape.records import is_json, table_of_json
-
     if is_json(data):
         return read_table(table_of_json(data, findings), path, options, findings)
     grid = Grid(data)
@@ -86,7 +85,15 @@ def _read_text(data: bytes, path: PurePath, options: TapeOptions, findings: Find
     return read_table(table_of_text(grid, path.name, findings), path, options, findings)
 
 
-def _read_parquet(file: Any, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
+def _read_frame(frame: Frame, options: TapeOptions, findings: Findings) -> Reading:
+    try:
+        return read_table(frames.table_in_memory(frame), PurePath(), options, findings)
+    except (pl.exceptions.PolarsError, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise BadInput("not-a-tape", f"the frame cannot be read: {cause}", "Check that it collects.") from None
+
+
+def _read_parquet(file: Path | io.BytesIO, path: PurePath, options: TapeOptions, findings: Findings) -> Reading:
     try:
         reading = read_table(frames.table_of_parquet(file), path, options, findings)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -29,7 +29,8 @@ def find_hole(rows: Rows, is_option: Mask, longest: int) -> Hole | None:
         return None
     gaps = np.diff(rows.ts)
     widest = int(gaps.argmax())
-    if gaps[widest] <= longest or gaps[gaps <= longest].sum() < HOUR - 2 * MINUTE:
+    others = np.delete(gaps, widest)
+    if gaps[widest] <= longest or others[others <= max(longest, LONGEST_GAP)].sum() < HOUR - 2 * MINUTE:
         return None
     if (is_option[rows.symbol] & (rows.kind != QUOTE)).all():
         return None

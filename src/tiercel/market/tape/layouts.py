@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from tiercel.base.fixed import SCALE
+from tiercel.market.calendar import ALWAYS
 from tiercel.market.tape.columns import NEW_YORK
 from tiercel.market.tape.options import BarStamp, DateOrder
 
@@ -20,6 +21,7 @@ class Layout(Struct, frozen=True):
     columns: str = ""
     file_name: str = ""
     zone: str | None = None
+    calendar: str | None = None
     bar_stamp: BarStamp | None = None
     date_order: DateOrder | None = None
     blank_is_unchanged: bool = False
@@ -41,7 +43,7 @@ _HEADED = (
     Layout("option chain snapshots", r"(?=.*quote_ts)(?=.*fetched_at_et).*", zone=NEW_YORK),
     Layout("MetaTrader 5 ticks", r"(?=.*<bid>)(?=.*<ask>).*", blank_is_unchanged=True),
     Layout("MetaTrader 5 bars", r".*<tickvol>.*"),
-    Layout("Binance klines", r"open_time\|.*\|close_time\|.*"),
+    Layout("Binance klines", r"open_time\|.*\|close_time\|.*", calendar=ALWAYS),
     Layout("Databento text", r"(?=.*ts_event)(?=.*instrument_id).*", whole_unit=1),
     Layout("Dukascopy", r"(gmt|local) time\|.*", date_order="dmy"),
     Layout("Interactive Brokers bars", r".*\|barcount.*"),
@@ -49,9 +51,19 @@ _HEADED = (
     Layout("Yahoo bars", r".*(adj close|stock splits).*|price\|close\|.*"),
 )
 _BARE = (
-    Layout("Binance klines", rf"{_EPOCH}{_BAR}{_NUMBER}\|{_EPOCH}({_NUMBER}){{4,5}}", f"ts {_OHLCV} close_time"),
-    Layout("Binance aggregate trades", rf"\d+({_NUMBER}){{4}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - - ts"),
-    Layout("Binance trades", rf"\d+({_NUMBER}){{3}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - ts"),
+    Layout(
+        "Binance klines",
+        rf"{_EPOCH}{_BAR}{_NUMBER}\|{_EPOCH}({_NUMBER}){{4,5}}",
+        f"ts {_OHLCV} close_time",
+        calendar=ALWAYS,
+    ),
+    Layout(
+        "Binance aggregate trades",
+        rf"\d+({_NUMBER}){{4}}\|{_EPOCH}({_FLAG}){{1,2}}",
+        "- price size - - ts",
+        calendar=ALWAYS,
+    ),
+    Layout("Binance trades", rf"\d+({_NUMBER}){{3}}\|{_EPOCH}({_FLAG}){{1,2}}", "- price size - ts", calendar=ALWAYS),
     Layout("HistData bars", rf"{_COMPACT}{_BAR}({_NUMBER})?", "ts open high low close", file_name="dat_", zone="UTC-5"),
     Layout("HistData bars", rf"{_COMPACT}(\|\d+[.,]\d{{6}}){{4}}\|0", "ts open high low close", zone="UTC-5"),
     Layout("HistData bars", rf"{_DATE}\|\d\d:\d\d{_BAR}\|0", "date time open high low close", "dat_mt", "UTC-5"),

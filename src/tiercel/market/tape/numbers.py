@@ -1,16 +1,15 @@
 """Prices and sizes out of cells, with either decimal mark and without the noise of floats."""
 
 from contextlib import suppress
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from tiercel.base.errors import BadInput
 from tiercel.base.fixed import PLACES, SCALE
 from tiercel.market.rows import NO_SIZE, Floats, Ints
-from tiercel.market.tape.findings import Findings, Lines, quoted
+from tiercel.market.tape.findings import MEND_ROW, Findings, Lines, quoted
 from tiercel.market.tape.options import DecimalMark
 
 HIGHEST_PRICE = 10**9
@@ -19,6 +18,8 @@ _LARGEST_SIZE = 1e18
 _PIECE = 2**15
 _BLANKS = ["", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"]
 _ORNAMENT = r"^(?:US\$|USD|[$€£¥'])|(?:USD|[$€£¥])$|[\s'’]"  # noqa: RUF001
+# A space or an apostrophe between digits marks thousands only where three follow.
+_NO_THOUSAND = r"\d[\s'’]+(\d\d?|\d{4,})(\D|$)"  # noqa: RUF001
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9}
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
@@ -34,6 +35,9 @@ class Numbers:
         if isinstance(cells.dtype, pl.Decimal) and cells.dtype.scale <= PLACES and _all_in_range(cells):
             whole = cells.to_physical().fill_null(0).cast(pl.Int64).to_numpy()
             return np.asarray(whole * 10 ** (PLACES - cells.dtype.scale))
+        if cells.dtype == pl.String and _in_32nds(cells):
+            message = f"{cells.name} is in 32nds, as in {quoted(cells[0])}"
+            raise BadInput("bad-number", message, "Export the prices as decimals.", line=int(self._lines[0]))
         values = self._floats(cells)
         if len(values) and not (values.min() >= 0 and values.max() < HIGHEST_PRICE * SCALE / unit):
             bad = (values < 0) | (values >= HIGHEST_PRICE * SCALE / unit)
@@ -46,7 +50,7 @@ class Numbers:
         if cells.dtype.is_integer() and len(cells) and not cells.has_nulls():
             least, most = cast(int, cells.min()), cast(int, cells.max())
             if least >= 0 and most <= _LARGEST_SIZE:
-                return np.broadcast_to(float(least), len(cells)) if least == most else as_array(cells, np.float64)
+                return np.broadcast_to(float(least), len(cells)) if least == most else self._floats(cells)
         values = self._floats(cells)
         if all(_are_counts(values[first : first + _PIECE]) for first in range(0, len(values), _PIECE)):
             return values
@@ -67,13 +71,10 @@ class Numbers:
                 return values.to_numpy()
         values = _dressed(text, self._mark)
         bad = values.is_null() & ~text.str.strip_chars().str.to_lowercase().is_in(_BLANKS).fill_null(True)
-        self._findings.flag("bad-number", bad.to_numpy(), self._lines, lambda i: _about(text, i, "a number"))
+        other: DecimalMark = "comma" if self._mark == "point" else "point"
+        fix = MEND_ROW if _dressed(text.filter(bad), other).has_nulls() else f"{MEND_ROW} Or try --decimal {other}."
+        self._findings.flag("bad-number", bad.to_numpy(), self._lines, lambda i: _about(text, i, "a number"), fix)
         return values.to_numpy()
-
-
-def as_array(cells: pl.Series, dtype: type) -> NDArray[Any]:
-    """With one copy. Polars reads a file in chunks, and would copy once to cast them and again to join them."""
-    return np.concatenate([chunk.to_numpy() for chunk in cells.get_chunks()], dtype=dtype)
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -115,6 +116,7 @@ def _dressed(text: pl.Series, mark: DecimalMark) -> pl.Series:
     bare = text.str.strip_chars().str.replace_all(_ORNAMENT, "")
     whole = rf"(\d*|[1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}})"
     fits = bare.str.contains(rf"^[-+]?{whole}([{point}]\d*)?([eE][-+]?\d+|[KMB])?$")
+    fits &= ~text.str.contains(_NO_THOUSAND)
     factor = bare.str.tail(1).replace_strict(_SUFFIXES, default=1.0, return_dtype=pl.Float64)
     digits = bare.str.strip_chars_end("KMB").str.replace_all(group, "", literal=True).str.replace(",", ".")
     return pl.select(pl.when(fits).then(digits.cast(pl.Float64, strict=False) * factor)).to_series()
@@ -149,6 +151,11 @@ def has_float32_noise(columns: list[Ints]) -> bool:
 
 def without_float32_noise(prices: Ints) -> Ints:
     return _fixed(pl.Series(prices / SCALE).cast(pl.Float32).cast(pl.String).cast(pl.Float64).to_numpy(), SCALE)
+
+
+def _in_32nds(cells: pl.Series) -> bool:
+    """Bonds are quoted as 110'165, which would pass for a Swiss 110,165."""
+    return "'" in str(cells.first()) and cells.str.contains(r"^\d+'([0-2]\d|3[01])\d?$").all()
 
 
 def _all_in_range(cells: pl.Series) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 BarStamp = Literal["open", "close"]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 
 

@@ -1,21 +1,22 @@
 """One file made ready to replay: named, ordered, on UTC, checked for damage, and divided into sessions."""
 
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from msgspec import structs
 
-from tiercel.base.clock import DAY, iso, parse_duration
+from tiercel.base.clock import DAY, HOUR, iso, parse_duration
 from tiercel.base.errors import BadInput
-from tiercel.market.calendar import DEFAULT, Calendar
+from tiercel.market.calendar import CME, DEFAULT, WEEKDAYS, Calendar
 from tiercel.market.instruments import Instruments
-from tiercel.market.rows import Mask, Rows, is_broadcast
+from tiercel.market.rows import Ints, Mask, Rows, is_broadcast
 from tiercel.market.tape import bars, damage, holes, order, zones
 from tiercel.market.tape.days import compact, in_session, is_rising, recode
 from tiercel.market.tape.findings import Findings, Problem, quoted
 from tiercel.market.tape.formats import read_source
 from tiercel.market.tape.numbers import has_float32_noise, without_float32_noise
-from tiercel.market.tape.options import TapeOptions
+from tiercel.market.tape.options import BarStamp, DateOrder, DecimalMark, TapeOptions
 from tiercel.market.tape.overlap import spans_of
 from tiercel.market.tape.reading import OHLC, OTHER, Reading
 from tiercel.market.tape.sources import Frame
@@ -56,7 +57,7 @@ class Recorder:
         if findings.needs or not len(reading.rows):
             return summary, Rows.of([])
         if length == DAY:
-            reading = bars.span_days(reading, calendar, findings)
+            reading = damage.one_a_session(bars.span_days(reading, calendar, self.options, findings), findings)
         else:
             reading = bars.span_bars(reading, length, calendar, self.options, findings)
         if not is_rising(reading.rows.ts):
@@ -88,7 +89,7 @@ class Recorder:
     def _on_utc(self, reading: Reading, length: int, calendar: Calendar, findings: Findings) -> Reading:
         """A daily bar's date needs no zone."""
         wall = reading.rows.ts
-        if not len(wall) or (length == DAY and not reading.zone):
+        if not len(wall) or (length == DAY and not reading.zone and not self._may_start_tomorrow(wall, calendar)):
             return reading
         if not (zone := reading.zone or self.options.tz or _likely_zone(reading, calendar, findings)):
             hint = "Pass the zone that they are in, such as --tz UTC, --tz America/New_York or --tz UTC+2."
@@ -101,6 +102,11 @@ class Recorder:
         gone = ts == NO_TIME
         findings.flag("bad-time", gone, reading.lines, lambda i: f"clocks in {zone} skip {iso(int(wall[i]))[:-1]}")
         return structs.replace(reading.with_columns(ts=ts), zone="UTC").keep(~gone)
+
+    def _may_start_tomorrow(self, wall: Ints, calendar: Calendar) -> bool:
+        """An evening's stamp may open the next date's session: of futures, of FX, or of an exchange to the east."""
+        evening = (wall % DAY >= 17 * HOUR) & (wall % DAY <= 23 * HOUR)
+        return bool(evening.all() and (self.options.tz or calendar.name in (CME, WEEKDAYS)))
 
     def _divide(self, summary: Summary, reading: Reading, calendar: Calendar, is_option: Mask) -> None:
         summary.calendar, summary.spans, inside = calendar.name, spans_of(reading.rows, is_option), 0
@@ -128,7 +134,7 @@ def _check(options: TapeOptions) -> None:
         zones.parse_zone(options.tz)
     if options.bar and not 0 < parse_duration(options.bar, "--bar") <= DAY:
         raise BadInput("bad-bar", f"--bar is {options.bar}", "A bar lasts more than no time, and at most 1d.")
-    choices = {"bar_stamp": ("open", "close"), "date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
+    choices = {"bar_stamp": get_args(BarStamp), "date_order": get_args(DateOrder), "decimal": get_args(DecimalMark)}
     for name, allowed in choices.items():
         if (value := getattr(options, name)) not in (None, *allowed):
             raise BadInput("bad-option", f"{name} is {value!r}", f"Give {' or '.join(allowed)}.")

@@ -10,6 +10,7 @@ from tiercel.base.clock import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from tiercel.base.errors import BadInput
 from tiercel.market.rows import Ints
 from tiercel.market.tape.columns import NEW_YORK
+from tiercel.market.tape.date_order import date_order
 from tiercel.market.tape.findings import Findings, Lines, quoted
 from tiercel.market.tape.numbers import as_text
 from tiercel.market.tape.options import DateOrder
@@ -33,7 +34,12 @@ _PARTS = (
     r" ?(?<half>[aApP]\.?[mM]\.?)?)? *(?:(?<utc>[Zz]|UTC|GMT)? ?"
     r"(?:(?<sign>[-+])(?<east>[01]?\d):?(?<east_minute>[0-5]\d)?)?|(?<zone>E[SD]?T|[A-Z]\w+/\w+))$"
 )
-_YMD, _DMY, _MDY = ("a", "b", "c"), ("c", "b", "a"), ("c", "a", "b")
+# The parts that hold the year, the month and the day.
+_PLACES: dict[DateOrder, tuple[str, str, str]] = {
+    "ymd": ("a", "b", "c"),
+    "dmy": ("c", "b", "a"),
+    "mdy": ("c", "a", "b"),
+}
 # Spellings that are first brought into the shape of `_PARTS`.
 _RESPELLINGS = (
     (r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +|^'|(\d)(?:st|nd|rd|th)\b", "${1}"),
@@ -60,12 +66,13 @@ def read_stamps(cells: pl.Series, order: DateOrder | None, lines: Lines, finding
     if cells.dtype == pl.Date:
         return _stamps(cells.to_physical(), DAY, None)
     if cells.dtype.is_numeric():
-        return _counted(cells, findings) or _spelled(cells.cast(pl.Int64, strict=False).cast(pl.String), order, lines)
+        digits = cells.cast(pl.Int64, strict=False)
+        return _counted(cells, findings) or _spelled(digits.cast(pl.String), order, lines, findings)
     text = as_text(cells)
     if (quick := _iso(text)) is not None:
         return quick
     text = text.str.strip_chars()
-    return _counted(text, findings) or _spelled(text, order, lines)
+    return _counted(text, findings) or _spelled(text, order, lines, findings)
 
 
 def _stamps(counts: pl.Series, unit: int, zone: str | None) -> Stamps:
@@ -112,15 +119,15 @@ def _counted(cells: pl.Series, findings: Findings) -> Stamps | None:
     return None
 
 
-def _spelled(text: pl.Series, order: DateOrder | None, lines: Lines) -> Stamps:
+def _spelled(text: pl.Series, order: DateOrder | None, lines: Lines, findings: Findings) -> Stamps:
     respelled = text
     for pattern, replacement in _RESPELLINGS:
         respelled = respelled.str.replace_all(pattern, replacement)
     parts = respelled.str.extract_groups(_PARTS).struct.unnest()
-    year, month, day = _order(parts, order, text, lines)
+    year, month, day = _PLACES[date_order(parts.with_columns(text=text, line=lines), order, findings)]
     number = {name: pl.col(name).cast(pl.Int64, strict=False) for name in parts.columns}
     named_month = pl.col(month).str.head(3).str.to_lowercase().replace(_MONTHS, [str(n) for n in range(1, 13)])
-    century = pl.when(pl.col(year).str.len_bytes() != 2).then(0).when(number[year] < 70).then(2000).otherwise(1900)
+    century = pl.when(pl.col(year).str.len_bytes() != 2).then(0).when(number[year] < 50).then(2000).otherwise(1900)
     date = pl.format("{}-{}-{}", number[year] + century, named_month, day).str.to_date("%Y-%m-%d", strict=False)
     afternoon = pl.col("half").str.contains("[pP]").cast(pl.Int64)
     hour = (number["hour"] % 12 + 12 * afternoon).fill_null(number["hour"]).fill_null(0)
@@ -139,27 +146,6 @@ def _spelled(text: pl.Series, order: DateOrder | None, lines: Lines) -> Stamps:
     # A stamp on another clock than the rest cannot be placed among them.
     zone = zones.filter(parts["a"].is_not_null()).mode().sort().last() or ""
     sound = (number["hour"].fill_null(0) < 24) & (number["minute"].fill_null(0) < 60) & (zones == zone)
+    sound &= ((number["hour"] <= 12) | (afternoon == 1)).fill_null(True)
     sound &= date.dt.year().is_between(1900, 2099)
     return _stamps(parts.select(pl.when(sound).then(nanos)).to_series(), 1, str(zone) or None)
-
-
-def _order(parts: pl.DataFrame, order: DateOrder | None, text: pl.Series, lines: Lines) -> tuple[str, str, str]:
-    """The parts that hold the year, the month and the day."""
-    dated = parts.with_row_index().drop_nulls("a")
-    first, second = (dated[name].cast(pl.Int64, strict=False) for name in "ab")
-    if (first > 31).sum() * 2 >= len(dated):
-        return _YMD
-    # Only a day can be over 12, and only a month can be a word.
-    day_first = ((first > 12) & (first < 32)).sum() + second.null_count()
-    month_first = (second > 12).sum() + first.null_count()
-    if second.null_count() or first.null_count() or (day_first != month_first and not order):
-        return _DMY if day_first > month_first else _MDY
-    if order or (first == second).all():
-        return _MDY if order == "mdy" else _DMY
-    row = dated["index"].filter(first != second)[0]
-    raise BadInput(
-        "ambiguous-date",
-        f"in {quoted(text[row])} either the day or the month could come first",
-        "Pass --date-order dmy or --date-order mdy.",
-        line=int(lines[row]),
-    )

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tiercel.base.clock import SECOND
-from tiercel.market.calendar import ALWAYS
 from tiercel.market.rows import BAR, NO_PRICE, NO_SIZE, QUOTE, TRADE, Ints, Mask, Rows, select
 from tiercel.market.tape.cells import Cells
 from tiercel.market.tape.days import interleave
@@ -52,7 +51,7 @@ def read_table(table: Table, path: PurePath, options: TapeOptions, findings: Fin
         at_midnight=BAR in shapes and bool(stamps.zone) and cells.at_midnight(),
         usual_zone=layout.zone,
         bar_stamp=layout.bar_stamp,
-        calendar=table.calendar or (ALWAYS if layout.name.startswith("Binance") else None),
+        calendar=table.calendar or layout.calendar,
     )
 
 
@@ -104,12 +103,20 @@ def _kinds(cells: Cells, shapes: dict[int, Columns]) -> dict[int, Mask]:
     elif TRADE in masks and QUOTE in masks and "size" not in cells and not cells.table.layout.blank_is_unchanged:
         _prefer(masks, QUOTE, TRADE, "a price with no size beside a quote is not taken for a trade", cells)
     elif list(shapes) == [TRADE]:
+        _check_only_trades(cells)
         # Here a row with no price is a damaged trade, unless it has no size either.
         masks[TRADE] |= np.broadcast_to(shapes[TRADE]["volume"] > 0, len(masks[TRADE]))
     for kind in (TRADE, QUOTE):
         if BAR in masks and kind in masks:
             _prefer(masks, BAR, kind, "rows with a bar and other prices are read as bars", cells)
     return masks
+
+
+def _check_only_trades(cells: Cells) -> None:
+    """A log of ticks may keep bids, asks and trades in one column of prices, and tell them apart in another."""
+    for role in (role for role in ("kind", "right") if role in cells):
+        if (words := set(cells.words(role).unique())) & {"BID", "ASK"} and words & {"TRADE", "LAST"}:
+            raise not_a_tape("bids, asks and trades share one column of prices")
 
 
 def _prefer(masks: dict[int, Mask], winner: int, loser: int, reason: str, cells: Cells) -> None:

@@ -29,6 +29,7 @@ def write_tape(rows: Rows, path: str | os.PathLike[str], calendar: str | None = 
 
 def write_frame(frame: pl.DataFrame, path: str | os.PathLike[str], calendar: str | None = None) -> None:
     check_ending(path)
+    # Polars would report a full disk as a fault in the data, so it writes to memory.
     name, data = Path(path).name.lower(), io.BytesIO()
     if name.endswith(".parquet"):
         frame.write_parquet(data, metadata={VERSION_KEY: str(VERSION)} | ({CALENDAR_KEY: calendar} if calendar else {}))

@@ -23,6 +23,7 @@ _NICKNAMES = {
     "NY": NEW_YORK,
     "CT": "America/Chicago",
 }
+_STANDARD_TIMES = {"EST": f"{NEW_YORK} or --tz UTC-5", "MST": "America/Denver or --tz UTC-7"}
 # Closing auctions and index options print a little after the bell.
 _AFTER_THE_BELL = 20 * MINUTE
 
@@ -36,6 +37,9 @@ def parse_zone(text: str) -> tuple[str, int]:
     name = _NICKNAMES.get(name.upper(), name)
     if name == "UTC":
         return name, shift
+    if choices := _STANDARD_TIMES.get(name.upper()):
+        message = f"{name} could mean a clock that changes in summer, or one that does not"
+        raise BadInput("unknown-zone", message, f"Pass --tz {choices}.")
     try:
         ZoneInfo(name)
         pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(name)
