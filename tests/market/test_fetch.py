@@ -13,7 +13,8 @@ import pytest
 
 from tiercel.base.errors import BadInput, TiercelError, Unavailable
 from tiercel.market import fetch_alpaca, fetch_yahoo
-from tiercel.market.fetch import FetchOptions, fetch
+from tiercel.market.fetch import fetch
+from tiercel.market.fetch_options import FetchOptions
 
 DAY = date(2024, 3, 5)
 SECRET = "stand-in-secret"
@@ -92,6 +93,11 @@ def test_short_and_empty_pages_do_not_end_a_download(server):
     assert (path, query["timeframe"], query["adjustment"]) == ("/v2/stocks/bars", "1Min", "raw")
     assert (query["start"], query["end"]) == ("2024-03-05T05:00:00Z", "2024-03-06T04:59:59.999999999Z")
     assert headers["APCA-API-SECRET-KEY"] == SECRET
+
+
+def test_a_download_records_its_format(server):
+    server.script = [page(30)]
+    assert pl.read_parquet_metadata(fetch(options()).path)["tiercel.tape.version"] == "1"
 
 
 def test_symbols_are_merged_by_time(server):

@@ -46,7 +46,7 @@ def test_built_in_terms(symbols, expected):
 
 def test_option_symbols_both_ways():
     contract = ("SPXW", date(2021, 1, 4), "P", to_fixed("3702.5"))
-    assert occ_symbol(*contract, padded=True) == "SPXW  210104P03702500"
+    assert occ_symbol(*contract) == "SPXW210104P03702500"
     assert parse_occ("SPXW  210104P03702500") == parse_occ("O:spxw210104p03702500") == contract
     option = BUILT_IN.resolve("SPXW  210104P03702500")
     assert (option.symbol, option.underlying) == ("SPXW210104P03702500", "SPX")

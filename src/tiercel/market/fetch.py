@@ -1,6 +1,5 @@
 """Downloads, kept as plain tapes in Parquet."""
 
-import io
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,11 +9,10 @@ import polars as pl
 
 from tiercel.base.canonical import identity
 from tiercel.base.errors import BadInput
-from tiercel.base.files import home, write_whole
+from tiercel.base.files import home
 from tiercel.market import fetch_alpaca, fetch_yahoo
 from tiercel.market.fetch_options import FetchOptions
-
-__all__ = ["FetchOptions", "Fetched", "fetch"]
+from tiercel.market.tape.write import write_frame
 
 _CACHE_VERSION = 1
 
@@ -42,9 +40,7 @@ def fetch(options: FetchOptions) -> Fetched:
             f"{options.source} has no {options.kind} for {', '.join(missing)} from {options.first} to {options.last}",
             "Check the spelling, and that the market was open on those days.",
         )
-    # Polars would report a full disk as a fault in the data, so it writes to memory.
-    tape.sort("ts", maintain_order=True).write_parquet(data := io.BytesIO())
-    write_whole(path, data.getvalue())
+    write_frame(tape.sort("ts", maintain_order=True), path)
     return Fetched(str(path), tape.height, cached=False)
 
 

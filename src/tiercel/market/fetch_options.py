@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -10,23 +11,27 @@ from tiercel.base.errors import BadInput
 TIMEOUT = 30.0
 BAR_COLUMNS = ("open", "high", "low", "close", "volume")
 
+Source = Literal["alpaca", "yahoo"]
+Kind = Literal["bars", "quotes", "trades"]
+Feed = Literal["iex", "sip", "otc", "boats"]
+
 
 class FetchOptions(Struct, frozen=True):
     symbols: tuple[str, ...]
     first: date
     last: date
-    source: str = "alpaca"
-    kind: str = "bars"
+    source: Source = "alpaca"
+    kind: Kind = "bars"
     bar: str = "1m"
-    feed: str = "iex"
+    feed: Feed = "iex"
     """Alpaca's feed for shares: `iex` is one exchange and free, and `sip` is the whole market."""
     refresh: bool = False
 
     def check(self) -> None:
         choices = {
-            "source": ("alpaca", "yahoo"),
-            "kind": ("bars",) if self.source == "yahoo" else ("bars", "quotes", "trades"),
-            "feed": ("iex", "sip", "otc", "boats"),
+            "source": get_args(Source),
+            "kind": ("bars",) if self.source == "yahoo" else get_args(Kind),
+            "feed": get_args(Feed),
         }
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:

@@ -19,15 +19,15 @@ class Contract(NamedTuple):
     strike: int
 
 
-def occ_symbol(root: str, expiry: date, right: str, strike: int, *, padded: bool = False) -> str:
-    """`strike` is fixed point. `padded` gives the 21 characters of the OSI form."""
+def occ_symbol(root: str, expiry: date, right: str, strike: int) -> str:
+    """`strike` is fixed point."""
     if strike % _THOUSANDTH or not 0 < strike < 100_000 * SCALE:
         raise BadInput(
             "bad-strike",
             f"an option symbol cannot hold the strike {to_text(strike)}",
             "A strike is above 0 and below 100,000, with at most three decimals.",
         )
-    return f"{root.ljust(6 if padded else 0)}{expiry:%y%m%d}{right}{strike // _THOUSANDTH:08d}"
+    return f"{root}{expiry:%y%m%d}{right}{strike // _THOUSANDTH:08d}"
 
 
 def parse_occ(symbol: str) -> Contract | None:

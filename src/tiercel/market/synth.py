@@ -20,6 +20,7 @@ from tiercel.market.occ import occ_symbol, parse_occ
 from tiercel.market.rows import Floats, Hours, Ints
 from tiercel.market.synth_chain import chain_rows
 from tiercel.market.synth_path import KINDS, Session, price_path
+from tiercel.market.tape.symbols import tidy
 
 MOST_DAYS, MOST_ROWS = 10_000, 100_000_000
 
@@ -45,14 +46,14 @@ class SynthOptions(msgspec.Struct, frozen=True):
 
 def synthesize(options: SynthOptions | None = None, /, **changes: Any) -> pl.DataFrame:
     """The whole tape. Keywords are those of `SynthOptions`."""
-    return pl.concat(synthetic_days(msgspec.structs.replace(options or SynthOptions(), **changes)))
+    return pl.concat(_days(msgspec.structs.replace(options or SynthOptions(), **changes)))
 
 
 def day_kinds(options: SynthOptions) -> dict[date, str]:
     return {session.hours.date: session.kind for session in _sessions(options)}
 
 
-def synthetic_days(options: SynthOptions) -> Iterator[pl.DataFrame]:
+def _days(options: SynthOptions) -> Iterator[pl.DataFrame]:
     """The tape a day at a time. Asking for more days leaves the earlier ones as they were."""
     catalogue, closes = Instruments(), dict.fromkeys(options.symbols, float(options.price))
     step = parse_duration(options.step, "--step")
@@ -133,11 +134,11 @@ def _hours(options: SynthOptions) -> list[Hours]:
 
 def _check(options: SynthOptions) -> None:
     step, symbols = parse_duration(options.step, "--step"), options.symbols
-    named = not isinstance(symbols, str) and 0 < len(symbols) == len(set(symbols))
+    named = not isinstance(symbols, str) and 0 < len(symbols) == len(set(map(tidy, symbols)))
     rules = {
         "days": (1 <= options.days <= MOST_DAYS, f"Ask for 1 to {MOST_DAYS:,} days."),
         "start": (1970 <= options.start.year <= 2100, "Start between 1970 and 2100."),
-        "symbols": (named and all(s.strip() and not parse_occ(s) for s in symbols), "List different underlyings."),
+        "symbols": (named and all(tidy(one) and not parse_occ(one) for one in symbols), "List different underlyings."),
         "kinds": (bool(options.kinds) and set(options.kinds) <= set(KINDS), f"Choose from {', '.join(KINDS)}."),
         "step": (0 < step <= DAY and step % MILLISECOND == 0, "Give whole milliseconds, from 1ms to 1d."),
         "edge": (0 <= options.edge <= 1, "Give a strength from 0 to 1."),

@@ -10,7 +10,7 @@ from msgspec import structs
 from tiercel.faces.cli.flags import Flags, expand
 from tiercel.faces.cli.output import AsJson, emit, table
 from tiercel.faces.cli.tape_options import TapeFlags
-from tiercel.market.fetch_options import FetchOptions
+from tiercel.market.fetch_options import Feed, FetchOptions, Kind, Source
 from tiercel.market.synth import SynthOptions
 from tiercel.market.tape.findings import Problem
 from tiercel.operations.tape import TapeInfo, Written, convert_tape, fetch_tape, synth_tape, tape_info
@@ -25,15 +25,15 @@ Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, fold
 SynthFlags = Annotated[
     SynthOptions,
     Flags(
-        seed=typer.Option(help="The same seed gives the same tape."),
-        days=typer.Option(help="How many sessions."),
+        seed=typer.Option(metavar="N", help="The same seed gives the same tape."),
+        days=typer.Option(metavar="N", help="How many sessions."),
         step=typer.Option(metavar="DURATION", help="The time between quotes, or the length of a bar."),
         bars=typer.Option("--bars", help="Bars, in place of quotes and trades."),
         chain=typer.Option("--chain", help="Add same-day options on the first symbol."),
-        strikes=typer.Option(help="Strikes on each side of spot."),
+        strikes=typer.Option(metavar="N", help="Strikes on each side of spot."),
         chain_step=typer.Option(metavar="DURATION", help="The time between the chain's quotes."),
-        edge=typer.Option(help="From 0 to 1: how strongly a day follows its first half hour."),
-        price=typer.Option(help="The first price."),
+        edge=typer.Option(metavar="STRENGTH", help="From 0 to 1: how strongly a day follows its first half hour."),
+        price=typer.Option("--price", metavar="PRICE", help="The first price."),
     ),
 ]
 
@@ -57,9 +57,16 @@ def convert(paths: Paths, out: Annotated[str, _OUT], options: TapeFlags, as_json
 def synth(
     out: Annotated[str, _OUT],
     options: SynthFlags,
-    symbol: Annotated[list[str] | None, typer.Option(help="Repeat it for several. By default, SPY.")] = None,
-    kind: Annotated[list[str] | None, typer.Option(help="trend, range, shock or no-edge. Repeat it to mix.")] = None,
-    start: Annotated[datetime | None, typer.Option(formats=_DATE, metavar="DATE", help="The first day.")] = None,
+    symbol: Annotated[
+        list[str] | None, typer.Option("--symbol", metavar="SYMBOL", help="Repeat it for several. By default, SPY.")
+    ] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option("--kind", metavar="KIND", help="trend, range, shock or no-edge. Repeat it to mix."),
+    ] = None,
+    start: Annotated[
+        datetime | None, typer.Option("--from", formats=_DATE, metavar="DATE", help="The first day.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a seeded synthetic market."""
@@ -70,13 +77,13 @@ def synth(
 
 @tape.command()
 def fetch(
-    symbols: Annotated[list[str], typer.Argument(metavar="SYMBOL...")],
+    symbols: Annotated[list[str], typer.Argument(metavar="SYMBOL...", help="As the source spells them.")],
     first: Annotated[datetime, typer.Option("--from", formats=_DATE, metavar="DATE", help="The first day.")],
     last: Annotated[datetime, typer.Option("--to", formats=_DATE, metavar="DATE", help="The last day.")],
-    source: Annotated[str, typer.Option(help="alpaca or yahoo.")] = "alpaca",
-    kind: Annotated[str, typer.Option(help="bars, quotes or trades.")] = "bars",
+    source: Annotated[Source, typer.Option(help="Where to download from.")] = "alpaca",
+    kind: Annotated[Kind, typer.Option(help="Yahoo has only bars.")] = "bars",
     bar: Annotated[str, typer.Option(metavar="DURATION", help="The length of a bar.")] = "1m",
-    feed: Annotated[str, typer.Option(help="Alpaca's feed: iex is free, and sip is the whole market.")] = "iex",
+    feed: Annotated[Feed, typer.Option(help="Alpaca's feed: iex is free, and sip is the whole market.")] = "iex",
     refresh: Annotated[bool, typer.Option("--refresh", help="Download again what is in the cache.")] = False,
     out: Annotated[str | None, _OUT] = None,
     as_json: AsJson = False,
