@@ -8,13 +8,12 @@ answered rightly in a shape already seen adds nothing to the record, and is left
 """
 
 import argparse
-import dataclasses
 import json
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from tiercel.solver.english.lane import EVIDENCE, lane
+from tiercel.solver.english.lane import lane
 from tiercel.trust.evidence import ship
 from tiercel.trust.gate import decide
 from tiercel.trust.structure import exact
@@ -48,7 +47,7 @@ def main() -> None:
     options = parser.parse_args()
     cases = without_repeats(read_cases(options.cases), read_cases(options.more) if options.more else [])
     if options.ship:
-        ship(dataclasses.replace(lane(), shipped=EVIDENCE), cases)
+        ship(lane(), cases)
         print(f"passed the six checks, and shipped {len(cases)} cases")
     else:
         trial = six_checks(lane(), cases)

@@ -9,7 +9,7 @@ import msgspec
 from tiercel.base.fixed import to_decimal
 
 Diagnosis = Literal["skill", "knowledge", "ambiguity"]
-_PLACES = 12
+_ROUNDED_PLACES, _EXACT_PLACES = 12, 40
 
 
 class Line(msgspec.Struct, frozen=True):
@@ -32,7 +32,7 @@ class Solution(msgspec.Struct, frozen=True, kw_only=True):
 
     status: Literal["served", "practice", "refused"]
     answer: Decimal | None = None
-    exact: str | None = None  # The answer as a fraction, since a decimal is rounded to 12 places.
+    exact: str | None = None  # The answer as a fraction, since a decimal that does not end is rounded.
     unit: str | None = None
     reason: str | None = None
     detail: str = ""
@@ -45,5 +45,11 @@ class Solution(msgspec.Struct, frozen=True, kw_only=True):
     readers: tuple[str, ...] = ()  # What each language model made of it.
 
 
-def decimal(value: Fraction) -> Decimal:
-    return to_decimal(round(value * 10**_PLACES), places=_PLACES)
+def terminates(number: Fraction) -> bool:
+    return pow(10, _EXACT_PLACES, number.denominator) == 0
+
+
+def decimal(number: Fraction) -> Decimal:
+    """Exact where it can be, and otherwise rounded."""
+    places = _EXACT_PLACES if terminates(number) else _ROUNDED_PLACES
+    return to_decimal(round(number * 10**places), places=places)

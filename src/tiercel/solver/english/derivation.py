@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tiercel.base.errors import Refused
 from tiercel.solver.english.dimensions import Dimension, dimensions
+from tiercel.solver.results import terminates
 from tiercel.trust.structure import Relation, Structure, exact
 
 Values = dict[str, Fraction]
@@ -21,7 +22,6 @@ _FORWARD: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {
     "floor": lambda operands: Fraction(math.floor(operands[0])),
     "ceiling": lambda operands: Fraction(math.ceil(operands[0])),
 }
-# So that every answer is exact as a decimal of 80 digits.
 _LARGEST = 10**36
 _LINEAR = ("is", "add", "subtract", "multiply", "divide")
 
@@ -64,10 +64,6 @@ def derive(structure: Structure) -> Derivation:
     if not terminates(answer):
         raise _refusal("inexact", f"the answer is {answer}, which has no exact decimal")
     return Derivation(answer, values, units, moves)
-
-
-def terminates(number: Fraction) -> bool:
-    return 10**40 % number.denominator == 0
 
 
 def _propagate(facts: list[Relation], values: Values) -> list[Move]:

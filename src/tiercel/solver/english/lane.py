@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
@@ -13,9 +12,10 @@ from tiercel.base.errors import Refused
 from tiercel.solver.english import first, oracle, second
 from tiercel.solver.english.derivation import derive, solve
 from tiercel.solver.english.dimensions import UnknownConversion, spelt
-from tiercel.solver.english.steps import Step, decimal, excuses, steps
+from tiercel.solver.english.steps import Step, excuses, steps
 from tiercel.solver.english.structure import DEFINITION, UNIT_FACT
 from tiercel.solver.english.vocabulary import UnitFact
+from tiercel.solver.results import Diagnosis, decimal
 from tiercel.trust.equivalence import Reason
 from tiercel.trust.gate import Decision, Lane, decide
 from tiercel.trust.independence import KERNEL, Independence
@@ -46,7 +46,7 @@ class Refusal(Struct, frozen=True):
     reason: Reason
     code: str
     message: str
-    diagnosis: Literal["skill", "knowledge", "ambiguity"] = "skill"
+    diagnosis: Diagnosis = "skill"
     missing: tuple[str, str] | None = None
 
 
@@ -59,7 +59,6 @@ class Attempt(Struct, frozen=True):
     excused: tuple[Step, ...] = ()
     refusal: Refusal | None = None
     structure: Structure | None = None
-    work_class: str = CLASS
 
 
 class _Citations:
@@ -88,7 +87,7 @@ def _lane(facts: tuple[UnitFact, ...]) -> Lane[str]:
         classify=lambda text: CLASS,
         oracle=oracle.answer,
         citable=_Citations,
-        shipped=EVIDENCE if EVIDENCE.is_dir() else None,
+        shipped=EVIDENCE,
     )
 
 

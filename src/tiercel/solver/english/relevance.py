@@ -66,11 +66,16 @@ def excuse(given: Given, problem: Problem, used: set[Given]) -> str:
 
 
 def _may_hold_more(given: Given, problem: Problem, used: set[Given]) -> bool:
-    """Whether "4 boxes" or "3 pears" could add to the eggs or the fruit that the question counts."""
+    """Whether "4 boxes" or "3 pears" could add to the eggs, the fruit or the cost that the question asks for."""
     question = problem.question
     if any(given.thing in each.owners for each in used):
         return True
-    if not question.holding or given.thing in (question.thing, "money", "age"):
+    if given.thing in ("money", "age"):
+        return False
+    if not question.owners:
+        # A cost, a risk or a need may be over all of them, where the text gives it for one.
+        return True
+    if not question.holding or given.thing == question.thing:
         return False
     within_reach = question.total or not set(given.owners).isdisjoint(question.owners)
     return within_reach and (given.thing.rpartition(" ")[2] in _CONTAINERS or question.thing in _GENERAL)

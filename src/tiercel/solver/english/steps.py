@@ -1,13 +1,10 @@
 """A derivation told step by step, each with the words that it rests on."""
 
-from decimal import Decimal
-from fractions import Fraction
-
 from msgspec import Struct
 
-from tiercel.base.fixed import EXACT
-from tiercel.solver.english.derivation import Derivation, Move, terminates
+from tiercel.solver.english.derivation import Derivation, Move
 from tiercel.solver.english.dimensions import spelt
+from tiercel.solver.results import decimal, terminates
 from tiercel.trust.structure import Structure
 
 _SIGNS = {"add": " + ", "subtract": " - ", "multiply": " x ", "divide": " / "}
@@ -22,10 +19,6 @@ _PHRASES = {
 class Step(Struct, frozen=True):
     text: str
     words: str
-
-
-def decimal(number: Fraction) -> Decimal:
-    return Decimal(f"{EXACT.divide(number.numerator, number.denominator):f}")
 
 
 def steps(text: str, derivation: Derivation) -> tuple[Step, ...]:

@@ -2,14 +2,16 @@
 
 from itertools import pairwise
 
-from tiercel.solver.english.first.templates import VERBS, match
+from tiercel.solver.english.first.templates import VERBS, match, plain
 from tiercel.solver.english.first.world import MONEY, World, is_person
 from tiercel.solver.english.problem import Question, Unknown
-from tiercel.solver.english.vocabulary import WORDS
+from tiercel.solver.english.vocabulary import WORDS, singular
 
 _SEXES = {pronoun: frozenset(words.split()) for pronoun, words in WORDS["pronouns"].items()}
 _PRONOUNS = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
+_MAGNITUDES = frozenset(WORDS["magnitudes"].split())
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_GAINS = {name for kind, name in VERBS.values() if kind == "gain"}
 _SPELLINGS = [forms.split() for verbs in WORDS["verbs"].values() for forms in verbs]
 # The first two forms of a verb are its present. `read` and `put` could be either tense, and say nothing.
 _PRESENT = {forms[1].split("_")[0] for forms in _SPELLINGS if len(forms) > 2} | {"is", "are", "does", "do", "have"}
@@ -53,6 +55,27 @@ def check_possessor(world: World, tagged: str, holder: str, thing: str) -> None:
             raise world.refuse(f"{word!r} could be more than one person's")
 
 
+def check_count(world: World, number: str, tagged_noun: str) -> None:
+    """In "a few pens" and "2 billion shares", the number that was read is not the number of things."""
+    noun = tagged_noun.partition(" of ")[0]
+    if _MAGNITUDES.intersection(plain(noun).split()[:-1]) or (number[0] == "@" and is_plural(noun)):
+        raise world.refuse("the text does not say exactly how many")
+
+
+def one_or_many(world: World, tagged_noun: str) -> str:
+    """The noun of an owner or a name. What was said of "a box" was not said of "the boxes"."""
+    noun = world.noun(tagged_noun)
+    plural = is_plural(tagged_noun)
+    if world.plurals.setdefault(noun, plural) != plural:
+        raise world.refuse(f"it could be one {noun} or all of them")
+    return noun
+
+
+def is_plural(tagged_noun: str) -> bool:
+    head = plain(tagged_noun).split()[-1]
+    return singular(head) != head
+
+
 def check_whole(world: World, words: list[str], question: Question) -> None:
     """What can be seen only once everything has been read."""
     his, her = ({after for word, after in pairwise(words) if word == own} for own in ("his ", "her "))
@@ -69,11 +92,14 @@ def check_whole(world: World, words: list[str], question: Question) -> None:
     account = "account", MONEY
     if world.tenses[account] == {"past"} and not world.has_changed(*account) and "present" in world.tenses_used:
         raise world.refuse("the text says only what the account had before")
+    if world.says("buying", "power") and world.has("risk") and not world.says("of", "the", "buying", "power"):
+        raise world.refuse("the buying power may be more than the account")
     ages = {when for key, tenses in world.tenses.items() if key[1].startswith("age of ") for when in tenses}
     if ages and {"past", "present"} <= ages | {world.tense}:
         raise world.refuse("the ages are of different times")
     _check_periods(world)
     _check_selling_price(world)
+    _check_savings(world, question)
 
 
 def _check_periods(world: World) -> None:
@@ -92,6 +118,13 @@ def _check_selling_price(world: World) -> None:
         at_list_price = trade.buying and isinstance(trade.each, Unknown) and world.says("sell", "for")
         if at_list_price and (trade.owner in sellers or not is_person(trade.owner)):
             raise world.refuse("what a thing sells for may not be what its seller paid")
+
+
+def _check_savings(world: World, question: Question) -> None:
+    for owner in question.owners if question.holding else ():
+        gains = {verb for who, verb, thing in world.deeds if (who, thing) == (owner, MONEY) and verb in _GAINS}
+        if "save" in gains and len(gains) > 1:
+            raise world.refuse("what was saved may be a part of what came in")
 
 
 def hides_a_clause(world: World, tagged: str) -> bool:

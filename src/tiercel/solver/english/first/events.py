@@ -170,10 +170,18 @@ def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expressio
         if quoted:
             raise world.refuse("the price could be for each or for all")
         return None, world.given(parts["price"])
-    if found.thing.split()[-1] in ("call", "put", "option"):
-        raise world.refuse("an option's price could be per share: say 'contracts' and give the multiplier")
+    if parts["each"] and _is_sold_in_lots(world, parts["item"]):
+        raise world.refuse("'each' could be each thing or each lot: say 'per'")
+    if found.thing.split()[-1] in ("call", "put", "option", "future"):
+        raise world.refuse("the price could be per share or per point: say 'contracts' and give the multiplier")
     each = price_each(world, found.thing, parts["price"], parts["per"])
     return each, multiply(found.amount, each, *contracts)
+
+
+def _is_sold_in_lots(world: World, tagged: str) -> bool:
+    """Such as "a pair of socks" or "3 dozen eggs"."""
+    parts = match("[another] count:COUNT [ANY]", tagged)
+    return parts is not None and world.wording(parts["count"]).split()[-1] in ("a", "an", "dozen")
 
 
 @EVENTS.on("SUBJECT verb:(pay|pays|paid) with money:MONEY")

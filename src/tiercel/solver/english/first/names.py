@@ -2,6 +2,7 @@
 
 import re
 
+from tiercel.solver.english.first.doubts import is_plural, one_or_many
 from tiercel.solver.english.first.groups import measure, price_name
 from tiercel.solver.english.first.phrases import party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
@@ -37,18 +38,30 @@ def spelt(world: World, tagged: str) -> tuple[str, str]:
     if plain(rest) in TERMS:
         note_trader(world, tagged)
         return _strike(world) if TERMS[plain(rest)] == "strike" else canonical(plain(rest)), age
-    found = match("qualifier:[QUALIFIER] head:NOUN [link:(of|per) [THE|A] tail:NOUN]", rest)
+    found = match("qualifier:[QUALIFIER] head:NOUN [link:(of|per) article:[THE|A] tail:NOUN]", rest)
     if (not found or found["qualifier"]) and plain(rest) in {*RESULTS, *DEFINED}:
         note_trader(world, tagged)
         return plain(rest), age
     if not found:
         raise world.refuse(f"the text does not give the {words}")
+    if plain(rest) not in RESULTS:
+        _check_number(world, found)
     head, link, tail = world.noun(found["head"]), plain(found["link"]), found["tail"] and world.noun(found["tail"])
     if tail and head in ("price", "cost") and not found["qualifier"]:
         return price_name(tail), age
     owner = parts["person"][1:].strip() or plain(parts["owner"])
     name = " ".join(filter(None, (plain(found["qualifier"]), head, link, tail, owner and f"of {owner}")))
     return canonical(name) if name == "distance" else name, age
+
+
+def _check_number(world: World, name: Parts) -> None:
+    """A price is of one thing, and "the tickets" or "the cost of the tickets" may be of all."""
+    if name["tail"] and not name["article"]:
+        return
+    noun = name["tail"] or name["head"]
+    is_price = one_or_many(world, noun) in world.priced or (name["tail"] and plain(name["head"]) in ("price", "cost"))
+    if is_price and is_plural(noun):
+        raise world.refuse("the price could be for each or for all")
 
 
 def note_trader(world: World, tagged: str) -> None:

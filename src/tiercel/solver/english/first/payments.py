@@ -1,6 +1,6 @@
 """Questions about money that changes hands: wages, proceeds, change, commissions and what is due."""
 
-from tiercel.solver.english.first import names, trading
+from tiercel.solver.english.first import names, outcomes, trading
 from tiercel.solver.english.first.formulas import formula
 from tiercel.solver.english.first.phrases import subject
 from tiercel.solver.english.first.questions import deeds
@@ -33,7 +33,7 @@ def _received(world: World, parts: Parts) -> Question | None:
     sold = any(trade.owner == owner and not trade.buying for trade in world.trades)
     if not sold or any((owner, verb, MONEY) in world.deeds for verb in ("receive", "get")):
         return None
-    proceeds = trading.result(world, "proceeds")
+    proceeds = outcomes.result(world, "proceeds")
     return Question(proceeds[0], world.span, proceeds[1]) if proceeds else None
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tiercel.solver.english.first.doubts import check_possessor, check_pronoun
+from tiercel.solver.english.first.doubts import check_count, check_possessor, check_pronoun, one_or_many
 from tiercel.solver.english.first.templates import Parts, match, plain, split
 from tiercel.solver.english.first.world import MONEY, Item, World, is_person, moved, multiply
 from tiercel.solver.english.problem import Expression
@@ -51,7 +51,7 @@ def party(world: World, tagged: str) -> str:
 
 def _named(world: World, tagged: str) -> str:
     first, _, rest = tagged.partition(" ")
-    owner = world.noun(rest) if rest else first[1:] if first[0] == "~" else first
+    owner = one_or_many(world, rest) if rest else first[1:] if first[0] == "~" else first
     if is_person(owner) and owner not in world.people:
         world.people.append(owner)
     return owner
@@ -77,6 +77,8 @@ def amount(world: World, tagged: str, setting: Setting, per: str = "") -> Item:
     parts = match("more:[another] number:(COUNT|MONEY|SOME) extra:[more] [of them|thing:THING]", tagged)
     if not parts or (setting.role == "state" and (parts["more"] or parts["extra"])):
         raise world.refuse("cannot read the amount")
+    if parts["thing"]:
+        check_count(world, parts["number"], parts["thing"])
     token = world.token(parts["number"])
     thing, unit = (MONEY, token.unit) if token.sign == "$" else thing_of(world, parts["thing"])
     if token.sign == "?":
@@ -91,6 +93,7 @@ def amount(world: World, tagged: str, setting: Setting, per: str = "") -> Item:
 
 def item(world: World, tagged: str, setting: Setting) -> Item:
     if parts := match("count:COUNT group:NOUN (of|with) inner:(N NOUN [of NOUN]) [each|in each [same:NOUN]]", tagged):
+        check_count(world, parts["count"], parts["group"])
         group = world.noun(parts["group"])
         if world.units.family(group) or (parts["same"] and world.noun(parts["same"]) != group):
             raise world.refuse("cannot read the group")

@@ -1,6 +1,6 @@
 """Questions about groups, prices and named quantities."""
 
-from tiercel.solver.english.first import bills, names, phrases, trading
+from tiercel.solver.english.first import bills, names, outcomes, phrases, trading
 from tiercel.solver.english.first.groups import price_name
 from tiercel.solver.english.first.phrases import Setting, listed, subject
 from tiercel.solver.english.first.questions import MANY, asked, question
@@ -200,7 +200,7 @@ def named(world: World, tagged: str, later: bool = False) -> Question:
     if f"{name} is a part" in world.notes and name in bills.ADJUSTMENTS:
         return Question(bills.adjustment(world, name), world.span, "dollar")
     spoken = words in RESULTS and (world.has(words) or ("", words) in world.values)
-    if key not in world.stated and not spoken and (formula := trading.result(world, key[1])):
+    if key not in world.stated and not spoken and (formula := outcomes.result(world, key[1])):
         return Question(formula[0], world.span, formula[1], key[1] == "position")
     if later and not world.has_changed(*key):
         raise world.refuse("nothing has changed")

@@ -21,6 +21,7 @@ from tiercel.solver.english.problem import (
 from tiercel.solver.english.vocabulary import WORDS, Units, singular
 
 MONEY = "money"
+TWO = Fraction(2)
 _PEOPLE = frozenset(WORDS["people"].split())
 
 
@@ -89,11 +90,13 @@ class World:
         self.contents: dict[str, str] = {}
         self.unpacked: set[str] = set()
         self.made_of: dict[str, str] = {}
+        # Whether each owner or name was spoken of in the plural.
+        self.plurals: dict[str, bool] = {}
         self.people: list[str] = []
         self.parties: list[str] = []
         self.subject = self.opener = self.last_name = ""
         self.bound: dict[str, str] = {}
-        # How the commission is charged, and whether the stop's distance is per contract.
+        # Marks that one clause leaves for a later one, such as how the commission is charged.
         self.notes: dict[str, str] = {}
         # The holdings that an event has lowered.
         self.lowered: set[tuple[str, str]] = set()
@@ -121,8 +124,12 @@ class World:
     def token(self, tagged: str) -> Token:
         return self.tokens[int(tagged.split()[0][1:])]
 
+    def wording(self, tagged: str) -> str:
+        """A numeral as it was written."""
+        return self.text[slice(*self.token(tagged).span)].lower()
+
     def is_one(self, tagged: str) -> bool:
-        return self.text[slice(*self.token(tagged).span)].lower() == "one"
+        return self.wording(tagged) == "one"
 
     def given(self, tagged: str, **fields: Any) -> Given:
         token = self.token(tagged)
@@ -222,6 +229,3 @@ class World:
 
     def size(self, group: str, thing: str) -> Unknown:
         return Unknown(f"the {thing} per {group}", self.is_counted(thing))
-
-
-TWO = Fraction(2)
