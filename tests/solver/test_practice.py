@@ -21,6 +21,7 @@ from tiercel.solver.practice import packs
 from tiercel.solver.practice.marking import Mark, diagnose
 from tiercel.store.store import Store
 from tiercel.trust.proposals import propose
+from tiercel.trust.tally import Attempt
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "problems.jsonl"
 UNSEEN = "Bo swims 2 furlongs. How many yards does Bo swim?"
@@ -84,6 +85,44 @@ def test_a_pack_with_another_packs_proof_cannot_be_ratified():
         filed = propose(store, forged)
     with pytest.raises(Refused, match="no longer holds"):
         ratify(filed)
+
+
+def test_a_pack_that_clashes_with_a_ratified_one_is_refused():
+    halved = [Problem(each.question, each.gold / 2) for each in FURLONGS if "How many yards" in each.question]
+    halved.append(Problem("How many yards are in 6 furlongs?", Fraction(660)))
+    with Store() as store:
+        right, rival = (propose(store, *packs.discover(problems)) for problems in (FURLONGS, halved))
+    ratify(right)
+    with pytest.raises(Refused, match="already 220 yard"):
+        ratify(rival)
+    retract(right)
+    ratify(rival)
+    assert one(UNSEEN).answer == 220
+
+
+def test_practice_proposes_a_lapsed_licence_once_it_is_earned_again(home, tmp_path, monkeypatch):
+    def practise(*losses, error=0):
+        rows = [
+            {
+                "question": f"Tom has 50 pens.{' He loses 2 pens.' * n} How many pens does he have?",
+                "answer": 50 - 2 * n + error,
+            }
+            for n in losses
+        ]
+        (path := tmp_path / "pens.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        return operation.practice(path).proposals
+
+    shipped = [Attempt("word-problems", str(case), "correct", True) for case in range(12)]
+    monkeypatch.setattr("tiercel.trust.licences.shipped_attempts", lambda lane: shipped)
+    home.mkdir()
+    (home / "thresholds.toml").write_text("serve = 0.6\npropose = 0\n")
+    question = "Ann has 5 pens and finds 2. How many pens does she have?"
+    assert one(question).status == "served"
+    assert practise(2, error=1) == practise(3) == ()
+    (licence,) = practise(4, 5)
+    assert one(question).reason == "unlicensed"
+    ratify(licence)
+    assert one(question).status == "served"
 
 
 def test_the_vault_recalls_in_practice_and_never_serves():

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from tests.structured.problems import cases
+from tiercel import solve
 from tiercel.base.errors import BadInput
 from tiercel.solver.structured import geometric, oracle, symbolic
-from tiercel.solver.structured.lane import LANE, solve_structured
+from tiercel.solver.structured.lane import LANE
 from tiercel.store.store import Store
 from tiercel.trust import ledger
 from tiercel.trust.equivalence import compare
@@ -27,14 +28,18 @@ def problem(*relations, **values):
     return {"quantities": quantities, "relations": list(relations), "target": "x"}
 
 
+def solved(source, **options):
+    return solve(source, **options).results[0]
+
+
 def op(kind, **fields):
     return {"kind": kind, **fields}
 
 
 def test_the_manuals_problem_is_served_under_the_shipped_licence(home):
-    solution = solve_structured(SIZING)
-    assert (solution.status, solution.answer, solution.unit) == ("served", "500", "share")
-    assert "risk = 250" in solution.steps[0] and solution.standing.reason == "ratified by this release"
+    solution = solved(SIZING)
+    assert (solution.status, solution.exact, solution.unit) == ("served", "500", "share")
+    assert "risk = 250" in solution.steps[0].text and solution.detail == "ratified by this release"
     assert not home.exists()
 
 
@@ -60,14 +65,19 @@ TRANSFER = op("transfer", amount="b", giver_before="a", giver_after="y", receive
     ],
 )
 def test_each_operation_forwards_backwards_and_together(relations, answer):
-    assert solve_structured(problem(*relations, a=12, b=4, y=None, z=None)).answer == answer
+    assert solved(problem(*relations, a=12, b=4, y=None, z=None)).exact == answer
 
 
 @pytest.mark.parametrize(
     ("value", "exact"), [(0.1, "1/10"), (1e-07, "1/10000000"), ("-3/4%", "-3/400"), ("007.50", "15/2"), (-0.0, "0")]
 )
 def test_numbers_are_exact(value, exact):
-    assert solve_structured(problem(x=value)).answer == exact
+    assert solved(problem(x=value)).exact == exact
+
+
+def test_a_served_answer_is_never_rounded_in_silence(cli):
+    assert cli("solve", json.dumps(problem(x=1e-15))).out.startswith("served: 0.000000000000001 (")
+    assert cli("solve", json.dumps(problem(x="10/3"))).out.startswith("served: 3.333333333333, rounded from 10/3 (")
 
 
 SQUARINGS = [op("multiply", factors=[f"s{i}"] * 2, result=f"s{i + 1}") for i in range(50)]
@@ -89,8 +99,8 @@ SQUARINGS = [op("multiply", factors=[f"s{i}"] * 2, result=f"s{i + 1}") for i in 
     ],
 )
 def test_a_problem_without_one_answer_is_refused_even_in_practice(source, sign):
-    solution = solve_structured(source, practice=True)
-    assert (solution.status, solution.answer) == ("refused", None)
+    solution = solved(source, practice=True)
+    assert (solution.status, solution.exact) == ("refused", None)
     assert sign in solution.detail
 
 
@@ -117,16 +127,16 @@ def test_a_malformed_problem_is_bad_input_with_the_field(path, value, field):
         place = place[step]
     place[path[-1]] = value
     with pytest.raises(BadInput, match=re.escape(f"`{field}`")):
-        solve_structured(source)
+        solved(source)
 
 
 def test_without_its_licence_a_class_is_only_practice():
     with Store() as store:
         ledger.record(store, "structured", [Attempt("multiplicative", str(i), "wrong", True) for i in range(5)])
-    refused, practised = solve_structured(SIZING), solve_structured(SIZING, practice=True)
-    assert (refused.status, refused.answer, refused.reason) == ("refused", None, "unlicensed")
-    assert (practised.status, practised.answer) == ("practice", "500")
-    assert solve_structured(problem(op("add", terms=["a", "a"], result="x"), a=1)).status == "served"
+    refused, practised = solved(SIZING), solved(SIZING, practice=True)
+    assert (refused.status, refused.exact, refused.reason) == ("refused", None, "unlicensed")
+    assert (practised.status, practised.exact) == ("practice", "500")
+    assert solved(problem(op("add", terms=["a", "a"], result="x"), a=1)).status == "served"
 
 
 def test_the_readers_agree_with_each_other_and_with_gold():
@@ -150,7 +160,7 @@ def test_the_second_reader_stops_a_misreading_that_reaches_the_right_answer(monk
     source = problem(op("add", terms=["a", "b"], result="x"), a=2, b=2)
     assert not compare(symbolic.read(source), geometric.read(source)).agreed
     assert oracle.answer(source) == "4"
-    assert solve_structured(source).reason == "same_answer_different_structure"
+    assert solved(source).reason == "same_answer_different_structure"
 
 
 def test_a_sample_of_the_shipped_evidence_replays():

@@ -14,8 +14,10 @@ from tiercel.solver.english import lane as english
 from tiercel.solver.english.vocabulary import UnitFact
 from tiercel.solver.practice.packs import ratified_facts
 from tiercel.solver.results import Line, Solution, decimal
+from tiercel.solver.structured import lane as structured
+from tiercel.solver.structured.problem import check_problem
 from tiercel.store.store import Store
-from tiercel.trust.gate import decide
+from tiercel.trust.gate import Lane, decide
 from tiercel.trust.licences import Standing, standing
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ _FINAL = ("division-by-zero", "missing-conversion")
 class Solver:
     def __init__(self, store: Store, *, practice: bool = False, models: Sequence[Model] = ()) -> None:
         self._store, self._practice, self._models = store, practice, models
+        self._standings: dict[tuple[str, str], Standing] = {}
 
     def solve(self, question: Question) -> Solution:
         """Raises `BadInput` for structured JSON that is malformed."""
@@ -51,10 +54,6 @@ class Solver:
         return ratified_facts(self._store)
 
     @cached_property
-    def _english_standing(self) -> Standing:
-        return standing(self._store, english.lane(), english.CLASS)
-
-    @cached_property
     def _free(self) -> "FreeText":
         from tiercel.solver.free.lane import FreeText
 
@@ -69,20 +68,15 @@ class Solver:
         return self._structured(problem)
 
     def _structured(self, problem: Mapping[str, Any]) -> Solution:
-        from tiercel.solver.structured.lane import solve_structured
-
-        found = solve_structured(problem, practice=self._practice)
-        return Solution(
-            status=found.status,
-            answer=None if found.answer is None else decimal(Fraction(found.answer)),
-            exact=found.answer,
-            unit=found.unit or None,
-            reason=found.reason,
-            detail=found.detail,
-            lane=found.standing.lane,
-            skill=found.standing.skill,
-            steps=tuple(map(Line, found.steps)),
-        )
+        check_problem(problem)
+        refused = Solution(status="refused", lane=structured.LANE.name, skill=structured.classify(problem))
+        decision = decide(structured.LANE, problem)
+        if decision.answer is None:
+            return replace(refused, reason=str(decision.verdict.reason), detail=decision.verdict.detail)
+        structure = decision.structures[0]
+        unit = dict(structure.units_or_types)[problem["target"]]
+        agreed = replace(refused, exact=decision.answer, unit=unit or None, steps=structured.steps(structure))
+        return self._under_licence(structured.LANE, agreed)
 
     def _english(self, text: str) -> Solution:
         decision = decide(english.lane(self._facts), text)
@@ -91,20 +85,27 @@ class Solver:
         if tried.refusal:
             code, message, diagnosis = tried.refusal.code, tried.refusal.message, tried.refusal.diagnosis
             return self._fall_back(text, replace(refused, reason=code, detail=message, diagnosis=diagnosis))
-        record = self._english_standing
-        if not record.licensed and not self._practice:
-            return replace(refused, reason="unlicensed", detail=record.reason)
-        return replace(
+        agreed = replace(
             refused,
-            status="served" if record.licensed else "practice",
-            answer=decimal(Fraction(str(decision.answer))),
             exact=decision.answer,
             unit=tried.unit or None,
-            reason=None if record.licensed else "unlicensed",
-            detail=record.reason,
             steps=tuple(Line(step.text, (step.words,) if step.words else ()) for step in tried.steps),
             excused=tuple(f'"{each.words}": {each.text}' for each in tried.excused),
         )
+        return self._under_licence(english.LANE, agreed)
+
+    def _under_licence(self, lane: Lane[Any], agreed: Solution) -> Solution:
+        """The only place where an answer becomes `served`."""
+        key = lane.name, str(agreed.skill)
+        if key not in self._standings:
+            self._standings[key] = standing(self._store, lane, key[1])
+        record = self._standings[key]
+        shown = replace(agreed, answer=decimal(Fraction(str(agreed.exact))), detail=record.reason)
+        if record.licensed:
+            return replace(shown, status="served")
+        if self._practice:
+            return replace(shown, status="practice", reason="unlicensed")
+        return Solution(status="refused", reason="unlicensed", detail=record.reason, lane=lane.name, skill=agreed.skill)
 
     def _fall_back(self, text: str, refusal: Solution) -> Solution:
         code = str(refusal.reason)

@@ -1,21 +1,20 @@
 """Whether a class of work may serve. It takes a ratified licence, and a record that has held ever since."""
 
 from collections.abc import Mapping, Sequence
-from decimal import ROUND_FLOOR, Decimal
+from decimal import Decimal
 from typing import Any, Literal
 
 import msgspec
 
 from tiercel.base.canonical import canonical_bytes
 from tiercel.base.errors import Refused, Unavailable
-from tiercel.base.fixed import EXACT
 from tiercel.store.store import Store
 from tiercel.trust import ledger
 from tiercel.trust.beliefs import Belief, beliefs
 from tiercel.trust.evidence import passed_trial, require_passed, shipped_attempts
 from tiercel.trust.gate import Lane
 from tiercel.trust.proposals import Proof, Proposal, Tier, propose
-from tiercel.trust.tally import TETHER_WINDOW, Attempt, Counts, Tally
+from tiercel.trust.tally import TETHER_WINDOW, Attempt, Counts, Tally, rounded
 from tiercel.trust.thresholds import load_thresholds
 from tiercel.trust.trial import Case, Trial, six_checks
 
@@ -143,10 +142,10 @@ def _shortfall(tally: Tally, theta: float) -> str | None:
     if tally.drifted(theta):
         return f"on the gold tether, the last {TETHER_WINDOW} scores of tier 2 have drifted below {theta}"
     if counts.reliability < theta:
-        return f"its reliability is {_rounded(counts.reliability)}, and serving takes {theta}"
+        return f"its reliability is {rounded(counts.reliability)}, and serving takes {theta}"
     # Agreement is the checker in use when serving, since there is no gold then.
     if counts.t2_precision < theta:
-        return f"its tier-2 precision is {_rounded(counts.t2_precision)}, and serving takes {theta}"
+        return f"its tier-2 precision is {rounded(counts.t2_precision)}, and serving takes {theta}"
     return None
 
 
@@ -154,17 +153,13 @@ def _standing(where: tuple[str, str], counts: Counts, theta: float, status: Stat
     return Standing(
         *where,
         **msgspec.structs.asdict(counts),
-        reliability=_rounded(counts.reliability),
-        t2_precision=_rounded(counts.t2_precision),
+        reliability=rounded(counts.reliability),
+        t2_precision=rounded(counts.t2_precision),
         theta=Decimal(repr(theta)),
         licensed=status == "licensed",
         status=status,
         reason=reason,
     )
-
-
-def _rounded(bound: float) -> Decimal:
-    return Decimal(repr(bound)).quantize(Decimal("0.0001"), ROUND_FLOOR, EXACT)
 
 
 def _proposal(licence: Licence, trial: Trial) -> Proposal:

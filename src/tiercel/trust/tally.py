@@ -2,10 +2,13 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Decimal
 from math import sqrt
 from typing import Literal
 
 import msgspec
+
+from tiercel.base.fixed import EXACT
 
 Z = 2.576
 LEAST_COMMITMENTS = 10
@@ -47,6 +50,11 @@ def floor(successes: int, commitments: int) -> float:
         return 0.0
     spread = Z * sqrt(successes * (commitments - successes) / commitments + Z * Z / 4)
     return max(0.0, (successes + Z * Z / 2 - spread) / (commitments + Z * Z))
+
+
+def rounded(bound: float) -> Decimal:
+    """Down, so that a bound is never shown as more than it is."""
+    return Decimal(repr(bound)).quantize(Decimal("0.0001"), ROUND_FLOOR, EXACT)
 
 
 class Tally:

@@ -10,7 +10,7 @@ from tiercel.operations import agree as operation
 
 
 def agree(
-    file: Annotated[Path, typer.Option(help="JSON Lines, each with `question` and a list of worked `solutions`.")],
+    file: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines with `question` and worked `solutions`.")],
     as_json: AsJson = False,
 ) -> None:
     """Find the answers on whose structure all the worked solutions agree. This serves nothing."""

@@ -15,12 +15,16 @@ from tiercel.solver.practice.marking import Score
 
 
 def practice(
-    file: Annotated[Path, typer.Option(help="JSON Lines with `question` and `answer`, such as GSM8K's.")],
-    limit: Annotated[int | None, typer.Option(help="Take at most this many problems.")] = None,
-    rounds: Annotated[int, typer.Option(help="How often to learn and score the tether.")] = 4,
-    report: Annotated[Path | None, typer.Option(help="Write the plot to this .html file.")] = None,
+    file: Annotated[
+        Path, typer.Option(metavar="FILE", help="JSON Lines with `question` and `answer`, such as GSM8K's.")
+    ],
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Take at most this many problems.")] = None,
+    rounds: Annotated[int, typer.Option(metavar="N", help="How often to learn and score the tether.")] = 4,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the plot to this .html file.")] = None,
     structure: Annotated[bool, typer.Option("--structure", help="Only measure what the readers can read.")] = False,
-    rebuild: Annotated[Path | None, typer.Option(help="Train the pruning from nothing, into this .zip file.")] = None,
+    rebuild: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Train the pruning from nothing, into this .zip file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Practise on problems with known answers. Nothing new is served until you ratify a proposal."""
@@ -56,7 +60,7 @@ def _show(result: operation.Practice | operation.Rebuilt | Coverage) -> None:
     print(f"\nPractised {result.practised}, and learned from the {result.learned_from} in free text that were new.")
     print(f"Put {result.vault} in the vault, and left {result.held_out} held out.")
     for proposal in result.proposals:
-        print(f"Proposed pack {proposal}: see `tiercel ratify`.")
+        print(f"Proposed {proposal}: see `tiercel ratify {proposal} --show`.")
 
 
 def _show_curve(curve: Sequence[Score]) -> None:

@@ -1,6 +1,7 @@
 """`tiercel solve`."""
 
 from collections import Counter
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -13,10 +14,14 @@ from tiercel.operations.solve import Solution, Solutions
 
 
 def solve(
-    text: Annotated[str | None, typer.Argument(help="One problem, in English or as structured JSON.")] = None,
-    file: Annotated[Path | None, typer.Option(help="JSON Lines, each with a `question`.")] = None,
+    text: Annotated[
+        str | None, typer.Argument(metavar="[TEXT]", help="One problem, in English or as structured JSON.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON Lines, each with a `question`.")] = None,
     practice: Annotated[bool, typer.Option("--practice", help="Show the best attempt even when unlicensed.")] = False,
-    model: Annotated[list[str] | None, typer.Option(help="With --practice, a further reader. Repeats.")] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="With --practice, a further reader. Repeat it.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a word problem and show the derivation, or say why not. One problem exits 3 when it is refused."""
@@ -39,7 +44,9 @@ def _show(solution: Solution) -> None:
     if solution.answer is None:
         print(f"refused: {solution.reason}{where}\n{solution.detail}")
     else:
-        print(f"{solution.status}: {solution.answer:f}{f' {solution.unit}' if solution.unit else ''}{where}")
+        unit = f" {solution.unit}" if solution.unit else ""
+        rounding = "" if solution.answer == Fraction(str(solution.exact)) else f", rounded from {solution.exact}"
+        print(f"{solution.status}: {solution.answer:f}{unit}{rounding}{where}")
     for number, step in enumerate(solution.steps, 1):
         print(f"  {number}. {step.text}", *(f"\n       {words}" for words in step.words), sep="")
     for label, lines in (("excused", solution.excused), ("reader", solution.readers)):

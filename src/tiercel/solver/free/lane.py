@@ -1,8 +1,8 @@
-"""Free text, as `solve` meets it: refused unless licensed, and in practice shown with its measured bound."""
+"""Free text, as `solve` meets it: never served, and in practice shown with its measured bound."""
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from tiercel.solver.free.telling import tell
 from tiercel.solver.practice.memory import practised, recall
 from tiercel.solver.results import Bound, Solution, decimal
 from tiercel.store.store import Store
-from tiercel.trust.licences import Standing, standing
 
 MEASURED = Path(__file__).with_name("measured.json")
 
@@ -37,39 +36,32 @@ class FreeText:
     def __init__(self, store: Store, *, practice: bool, models: Sequence[Model] = ()) -> None:
         readers.require_independent(models)
         self._store, self._practice, self._models = store, practice, models
-        self._standings: dict[str, Standing] = {}
-        self._pruning: Pruning | None = None
 
     def solve(self, text: str) -> Solution:
         extraction = extract(text)
         skill = classify(extraction)
-        if skill not in self._standings:
-            self._standings[skill] = standing(self._store, LANE, skill)
-        return replace(self._solve(extraction, self._standings[skill]), lane=LANE, skill=skill)
+        return replace(self._solve(extraction, skill), lane=LANE, skill=skill)
 
-    def _solve(self, extraction: Extraction, record: Standing) -> Solution:
+    def _solve(self, extraction: Extraction, skill: str) -> Solution:
         if refusal := unfit(extraction):
             return Solution(status="refused", **refusal._asdict())
-        if not record.licensed and not self._practice:
-            detail = f"free text has no licence: {record.reason}"
+        if not self._practice:
+            detail = "free text has no licence, so its best attempt is shown only as practice"
             return Solution(status="refused", reason="unlicensed", detail=detail, diagnosis="skill")
-        if self._practice and (case := recall(self._store, extraction.text)):
+        if case := recall(self._store, extraction.text):
             shown = _answering(Fraction(case.answer), "recalled from the vault, where practice checked it against gold")
             return replace(shown, steps=case.steps)
-        self._pruning = self._pruning or practised(self._store)
         tried = attempt(extraction, self._pruning)
-        if tried.refusal and not (tried.best and self._practice):
-            return Solution(status="refused", **tried.refusal._asdict())
-        assert tried.best
+        doubt = tried.refusal._asdict() if tried.refusal else {}
+        if tried.best is None:
+            return Solution(status="refused", **doubt)
         shown = _derived(tried.best.derivation, extraction, "every derivation that survives the four tests agrees")
-        shown = replace(shown, bound=_bounds(self._pruning.id).get(record.skill))
-        if tried.refusal:
-            shown = replace(shown, **tried.refusal._asdict())
-        elif record.licensed and tried.verified:
-            return replace(shown, status="served", reason=None)
-        elif not self._practice:
-            return Solution(status="refused", reason="unverified", detail="only one derivation reaches the answer")
+        shown = replace(shown, bound=_bounds(self._pruning.id).get(skill), **doubt)
         return self._consult(shown, tried.best.derivation, extraction) if self._models else shown
+
+    @cached_property
+    def _pruning(self) -> Pruning:
+        return practised(self._store)
 
     def _consult(self, shown: Solution, searched: Term, extraction: Extraction) -> Solution:
         """Two readers that agree on a structure outrank the search alone. Two models outrank any other pair."""

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ def prepare(cases: Sequence[Solved]) -> Course:
     return Course(vocabulary, problems)
 
 
-def train(course: Course, seed: int, on_epoch: Callable[[float], None] = lambda loss: None) -> dict[str, Floats]:
+def train(course: Course, seed: int) -> dict[str, Floats]:
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     chance = random.Random(seed)
@@ -57,7 +57,6 @@ def train(course: Course, seed: int, on_epoch: Callable[[float], None] = lambda 
     epochs = [_batches(course, chance) for _ in range(EPOCHS)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, sum(map(len, epochs)), pct_start=0.15)
     for batches in epochs:
-        total = 0.0
         for batch in batches:
             loss = _loss(network, reader, batch)
             optimiser.zero_grad()
@@ -65,8 +64,6 @@ def train(course: Course, seed: int, on_epoch: Callable[[float], None] = lambda 
             torch.nn.utils.clip_grad_norm_(weights.values(), 5)
             optimiser.step()
             schedule.step()
-            total += loss.item()
-        on_epoch(total / len(course.problems))
     return {name: weight.detach().numpy() for name, weight in weights.items()}
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tiercel.base.errors import Refused
 from tiercel.solver.arena import Problem
-from tiercel.solver.english.lane import CLASS, NAME, lane, outcome
+from tiercel.solver.english.lane import CLASS, LANE, NAME, lane, outcome
 from tiercel.solver.practice.packs import discover, ratified_facts
 from tiercel.store.store import Store
 from tiercel.trust import ledger
 from tiercel.trust.gate import decide
-from tiercel.trust.licences import standing
+from tiercel.trust.licences import propose_licences, standing
 from tiercel.trust.proposals import propose
 from tiercel.trust.thresholds import load_thresholds
 from tiercel.trust.trial import Case, attempt_of
@@ -23,7 +24,7 @@ class Sifted(NamedTuple):
 
 def sift(store: Store, problems: Sequence[Problem], *, proposing: bool = True) -> Sifted:
     english = lane(ratified_facts(store))
-    unread, lacking, attempts = [], [], []
+    unread, lacking, answered, attempts = [], [], [], []
     for problem in problems:
         decision = decide(english, problem.question)
         refusal = outcome(problem.question, decision).refusal
@@ -32,9 +33,27 @@ def sift(store: Store, problems: Sequence[Problem], *, proposing: bool = True) -
         elif refusal:
             lacking.append(problem)
         else:
-            attempts.append(attempt_of(english, Case(problem.question, str(problem.gold)), decision))
+            answered.append(Case(problem.question, str(problem.gold)))
+            attempts.append(attempt_of(english, answered[-1], decision))
     ledger.record(store, NAME, attempts)
-    earned = standing(store, english, CLASS).reliability >= load_thresholds().theta("propose", NAME, CLASS)
-    return Sifted(
-        unread, len(lacking), [propose(store, each) for each in discover(lacking)] if proposing and earned else []
-    )
+    proposals = _packs(store, lacking) if proposing else []
+    if proposing and all(attempt.outcome == "correct" for attempt in attempts):
+        proposals += _licence(store, answered)
+    return Sifted(unread, len(lacking), proposals)
+
+
+def _packs(store: Store, lacking: Sequence[Problem]) -> list[str]:
+    earned = standing(store, LANE, CLASS).reliability >= load_thresholds().theta("propose", NAME, CLASS)
+    return [propose(store, pack) for pack in discover(lacking)] if earned else []
+
+
+def _licence(store: Store, answered: Sequence[Case]) -> list[str]:
+    """A new licence in place of one that has lapsed. It rests on no pack, since a pack can be retracted."""
+    if standing(store, LANE, CLASS).status != "lapsed":
+        return []
+    cases = [case for case in answered if decide(LANE, case.source).answer is not None]
+    try:
+        return propose_licences(store, LANE, cases)
+    except Refused:
+        # The cases do not earn it yet, as the ledger shows. The rest of the practice still counts.
+        return []

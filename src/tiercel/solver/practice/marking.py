@@ -1,7 +1,7 @@
 """Attempts marked against gold, and for each refusal the primitive that failed."""
 
 from collections.abc import Sequence
-from decimal import ROUND_FLOOR, Decimal
+from decimal import Decimal
 from typing import NamedTuple
 
 import msgspec
@@ -59,7 +59,7 @@ def score(practised: int, marks: Sequence[Mark]) -> Score:
 
 
 def bound(successes: int, trials: int) -> Decimal:
-    return Decimal(repr(tally.floor(successes, trials))).quantize(Decimal("0.0001"), ROUND_FLOOR)
+    return tally.rounded(tally.floor(successes, trials))
 
 
 def diagnose(mark: Mark) -> tuple[Diagnosis, str]:

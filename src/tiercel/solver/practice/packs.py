@@ -7,9 +7,10 @@ from fractions import Fraction
 import msgspec
 
 from tiercel.base.canonical import identity
+from tiercel.base.errors import Refused
 from tiercel.solver.arena import Problem
 from tiercel.solver.english.lane import attempt, lane
-from tiercel.solver.english.vocabulary import UnitFact
+from tiercel.solver.english.vocabulary import UnitFact, Units
 from tiercel.solver.free.attempt import case_key
 from tiercel.solver.free.extraction import extract
 from tiercel.store.store import Store
@@ -59,7 +60,13 @@ def discover(problems: Sequence[Problem]) -> list[Proposal]:
 
 
 def recheck(store: Store, proposal: Proposal) -> Proof:
-    return prove(msgspec.convert(proposal.payload, Pack))
+    pack, units = msgspec.convert(proposal.payload, Pack), Units(ratified_facts(store))
+    if units.family(pack.unit) == units.family(pack.of) is not None:
+        known = units.factor(pack.unit, pack.of)
+        if known != pack.fact.size:
+            message = f"one {pack.unit} is already {known} {pack.of}, and this pack says {pack.size}"
+            raise Refused("clashing-pack", message, "Retract the other pack first, if this one is right.")
+    return prove(pack)
 
 
 def prove(pack: Pack) -> Proof:
