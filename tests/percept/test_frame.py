@@ -8,6 +8,7 @@ from tests.percept.frames import position
 from tiercel.market.tape.tape import open_tape
 from tiercel.models.tokens import counter
 from tiercel.operations.frame import frame
+from tiercel.report.frame_page import frame_figures
 
 BARS = """ts,symbol,open,high,low,close,volume
 2024-03-05T14:30:00Z,KO,60,60.5,59.5,60.2,100
@@ -121,12 +122,12 @@ def test_the_second_day_has_a_prior_close(file):
     assert "KO prior close: unknown" in frame(tape, "2024-03-05 09:45").text
 
 
-@pytest.mark.parametrize(("flag", "secrets"), [("--blind", "2024|0305"), ("--mask", "2024|0305|SPY|QQQ|51[0-3]\\b")])
-def test_the_whole_output_is_blind(cli, file, flag, secrets):
+@pytest.mark.parametrize(("blinding", "secrets"), [("date", "2024|0305"), ("masked", "2024|0305|SPY|QQQ|51[0-3]\\b")])
+def test_the_whole_output_is_blind(cli, file, blinding, secrets):
     args = "frame", "--tape", file(QUOTES, "SPY_2024-03-05.csv"), "--at", "9:35", "--json"
     args += "--plans", file(PLANS, "a.kestrel"), "--view", "wide"
     assert re.search(secrets, cli(*args).out)
-    assert not re.search(secrets, json.dumps(cli(*args, flag).json))
+    assert not re.search(secrets, json.dumps(cli(*args, "--blinding", blinding).json))
 
 
 def test_a_view_may_be_a_file_with_its_own_using(cli, file):
@@ -161,6 +162,23 @@ def test_from_broker_takes_several_files(cli, file):
     held = file('[{"symbol": "KO", "qty": "5", "avg_entry_price": "60"}]', "a.json")
     quote = file('{"symbol": "KO", "quote": {"bp": 61, "ap": 61.02}}', "b.json")
     assert "Mark of KO: 61.00" in cli("frame", "--from-broker", held, quote).out
+    assert [cli("frame", "--from-broker", held, *unused).code for unused in (("--r-usd", 5), ("--tz", "UTC"))] == [2, 2]
+
+
+def test_the_charts_draw_what_the_screen_shows(file):
+    bars, chain = frame_figures(frame(file(QUOTES), "09:35", view="tape(1m, 9) levels chain(2)").frame)
+    assert [(line["x"], line["y"]) for line in bars["data"]] == [(["09:31", "09:32"], [510, 511])]
+    levels = {line["label"]["text"]: line["y0"] for line in bars["layout"]["shapes"]}
+    assert levels == {"open": 510, "high of day": 513, "low of day": 510}
+    quotes = {line["name"]: line["y"] for line in chain["data"]}
+    assert quotes == {"call bid": [1.5, 0.01], "call ask": [1.6, 0.02], "put bid": [0], "put ask": [0.05]}
+
+
+def test_the_page_keeps_a_name_as_text(cli, file, tmp_path):
+    bars = file('{"symbol": "</script><b>", "bars": [{"t": "2024-03-05T14:30:00Z", "c": 61}]}', "bars.json")
+    assert cli("frame", "--from-broker", bars, "--report", tmp_path / "frame.html").code == 0
+    page = (tmp_path / "frame.html").read_text(encoding="utf-8")
+    assert "&lt;/script&gt;&lt;b&gt;" in page and "</script><b>" not in page
 
 
 @pytest.mark.parametrize(

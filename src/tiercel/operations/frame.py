@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from tiercel.base.errors import BadInput
-from tiercel.base.files import read_text
+from tiercel.base.files import read_text, write_whole
 from tiercel.engine import bus
 from tiercel.engine.session import Session
 from tiercel.engine.settings import Settings
@@ -26,20 +27,25 @@ from tiercel.percept.moment import locate
 from tiercel.percept.render import Format, Layout, Style
 from tiercel.percept.view import DEFAULT_VIEW
 
+Blinding = Literal["none", "date", "masked"]
+
 _LARGEST_PAYLOAD = 50 * 2**20
 _REFUSALS_SHOWN = 3
 _INLINE = "VIEW inline "
 
 
 class Display(Struct, frozen=True, kw_only=True):
-    """`budget` overrides the View's. `blind` hides the date; `mask` also hides tickers and rescales prices."""
+    """`budget` overrides the View's. The `date` blinding hides the date, and `masked` tickers and prices too."""
 
     format: Format = "ascii"
     layout: Layout = "full"
     budget: int | None = None
     tokenizer: str | None = None
-    blind: bool = False
-    mask: bool = False
+    blinding: Blinding = "none"
+
+    def __post_init__(self) -> None:
+        if self.blinding not in get_args(Blinding):
+            raise BadInput("bad-setting", f"there is no blinding {self.blinding!r}", "Use none, date or masked.")
 
 
 class Shown(Struct, frozen=True):
@@ -97,11 +103,18 @@ def frame_from_broker(files: Iterable[str | os.PathLike[str]], display: Display 
     return _shown(whole, None, display or Display(), ())
 
 
+def write_chart(shown: Shown, path: str | os.PathLike[str]) -> None:
+    """A page for people, with the percept and charts of the same Frame."""
+    from tiercel.report.frame_page import frame_page
+
+    write_whole(path, frame_page(shown.frame, shown.text).encode())
+
+
 def _shown(whole: Frame, view: View | None, display: Display, assumptions: tuple[str, ...]) -> Shown:
     seed = whole.date
-    if display.blind or display.mask:
+    if display.blinding != "none":
         whole, assumptions = blind(whole), tuple(map(scrub, assumptions))
-    if display.mask:
+    if display.blinding == "masked":
         mask = Mask.draw(symbols_of(whole), seed)
         whole, assumptions = disguise(whole, mask), tuple(map(mask.text, assumptions))
     count, style = counter(display.tokenizer), Style(display.format, display.layout)

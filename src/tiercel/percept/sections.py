@@ -12,7 +12,13 @@ class Entry(NamedTuple):
 
 
 class Section(NamedTuple):
-    """`changes` says what a delta repeats: each changed entry, or all entries when any has changed."""
+    """`changes` says what a delta repeats.
+
+    each: the entries that changed. A change of labels takes a keyframe.
+    series: the same, but labels come and go, as those of bars do.
+    all: every entry, when any has changed.
+    table: the same, with each entry on one line.
+    """
 
     title: str
     entries: tuple[Entry, ...]

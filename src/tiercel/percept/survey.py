@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from math import isnan
 from zoneinfo import ZoneInfo
 
 from tiercel.base.clock import MINUTE, SECOND, to_datetime
@@ -111,7 +112,7 @@ class Survey:
         assert book is not None
 
         def size(amount: float) -> Value:
-            return Value(to_decimal(round(amount * SCALE)), age=self.age(book.ts)) if amount == amount else MISSING
+            return Value(to_decimal(round(amount * SCALE)), age=self.age(book.ts)) if not isnan(amount) else MISSING
 
         contract = self.contract(option)
         if not book.quoted:

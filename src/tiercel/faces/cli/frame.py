@@ -12,7 +12,9 @@ from tiercel.faces.cli.language import source
 from tiercel.faces.cli.output import AsJson, emit, note
 from tiercel.faces.cli.run_options import RunFlags
 from tiercel.faces.cli.tape_options import TapeFlags
+from tiercel.market.tape.options import TapeOptions
 from tiercel.operations import frame as operation
+from tiercel.operations.run_options import RunOptions
 
 DisplayFlags = Annotated[
     operation.Display,
@@ -21,8 +23,7 @@ DisplayFlags = Annotated[
         layout=typer.Option(help="Full words, one fact a line, or dense."),
         budget=typer.Option(metavar="TOKENS", help="The most tokens to use. By default, the View's budget."),
         tokenizer=typer.Option(metavar="NAME", help="A Hugging Face name or a tiktoken encoding. Else an estimate."),
-        blind=typer.Option("--blind", help="Show nothing that tells the date."),
-        mask=typer.Option("--mask", help="As --blind, and mask tickers and rescale prices too."),
+        blinding=typer.Option(help="Hide the date; or tickers and price levels too."),
     ),
 ]
 
@@ -33,7 +34,7 @@ def frame(
     options: RunFlags,
     tape_options: TapeFlags,
     more: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="More files for --from-broker.")] = None,
-    tape: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file, folder or glob. Repeatable.")] = None,
+    tape: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file, folder or glob. Repeat it.")] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Exchange time, as 10:30, or a full stamp.")] = None,
     view: Annotated[str | None, typer.Option(help="A Kestrel file, a VIEW of --plans, or 'levels chain(3)'.")] = None,
     plans: Annotated[str | None, typer.Option(metavar="FILE", help="Plans to arm before that day's open.")] = None,
@@ -41,10 +42,12 @@ def frame(
     from_broker: Annotated[
         list[str] | None, typer.Option(metavar="FILE...", help="JSON from IBKR, Alpaca or Robinhood, not a tape.")
     ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page with charts.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the screen that a model would see."""
-    if from_broker and not (tape or at or view or plans or signal):
+    of_a_tape = any((tape, at, view, plans, signal, options != RunOptions(), tape_options != TapeOptions()))
+    if from_broker and not of_a_tape:
         result = operation.frame_from_broker([*from_broker, *(more or ())], display)
     elif tape and at and not (from_broker or more):
         result = operation.frame(
@@ -54,13 +57,16 @@ def frame(
             plans=None if plans is None else source(plans),
             signal=signal,
             display=display,
-            options=options.parsed(),
+            options=options,
             tape_options=tape_options,
         )
     else:
-        hint = "Give --tape PATH --at TIME, or else --from-broker FILE... without --at, --view, --plans or --signal."
+        hint = "Give --tape PATH --at TIME, or else --from-broker FILE... with no option of a tape, a View or a run."
         raise BadInput("usage", "a frame is made from a moment of a tape, or from a broker's payloads", hint)
     emit(result, as_json, _show)
+    if report:
+        operation.write_chart(result, report)
+        note(f"Wrote {report}")
 
 
 def _is_file(view: str) -> bool:

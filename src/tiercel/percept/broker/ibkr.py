@@ -6,11 +6,12 @@ from decimal import Decimal
 
 from tiercel.percept.broker.desk import UNRESOLVED, Desk, Key, Ticket
 from tiercel.percept.broker.fields import Record, currency, has, moment, needed, number, price, side
-from tiercel.percept.frame import Contract, Fill, Order, Position, Value
+from tiercel.percept.frame import Contract, Fill, Order, Position, Right, Value
 
 NAME = "IBKR"
 
 _KINDS = {"STK": "share", "OPT": "option", "FOP": "option", "FUT": "future", "CASH": "fx", "CRYPTO": "crypto"}
+_RIGHTS: dict[str, Right] = {"C": "call", "P": "put"}
 _PRICES = {"84": "bid", "86": "ask", "70": "high", "71": "low", "7295": "open", "7741": "prior_close"}
 _COUNTS = {"88": "bid_size", "85": "ask_size", "87": "volume", "87_raw": "volume", "7762": "volume"}
 _GREEKS = {"7308": "delta", "7633": "iv"}
@@ -73,8 +74,7 @@ def _option(symbol: str, record: Record) -> Contract:
     elif found := _WORDED.search(text):
         day = datetime.strptime(" ".join(found.group(1, 2, 3)), "%b %d %y").date()
         right, strike, expiry = found[5], number(found[4]), day
-    letter = str(right)[:1].upper()
-    return Contract(symbol, "option", "call" if letter == "C" else "put" if letter == "P" else None, strike, expiry)
+    return Contract(symbol, "option", _RIGHTS.get(str(right)[:1].upper()), strike, expiry)
 
 
 def _position(desk: Desk, record: Record, whole: bool) -> None:
@@ -106,13 +106,12 @@ def _order(desk: Desk, record: Record) -> None:
     direction, done = side(record.get("side")), number(first("filledQuantity", "cum_fill"))
     is_stop, is_limit = bool(re.search("stop|stp|trail", kind)), bool(re.search("limit|lmt", kind))
     stop = first("stop_price", "auxPrice") or (None if is_limit else first("price"))
+    is_market = kind in ("market", "mkt")
     working = Order(
         UNRESOLVED,
         direction,
         number(first("remainingQuantity", "size")),
-        Value(number(first("limit_price", "price")))
-        if is_limit or not (is_stop or kind in ("market", "mkt"))
-        else None,
+        Value(number(first("limit_price", "price"))) if is_limit or not (is_stop or is_market) else None,
         Value(number(stop)) if is_stop else None,
         remark=None if status == "Submitted" else f"status {status}",
     )

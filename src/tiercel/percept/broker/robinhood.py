@@ -7,11 +7,12 @@ from decimal import Decimal
 from tiercel.percept import words
 from tiercel.percept.broker.desk import UNRESOLVED, Desk, Key, Ticket
 from tiercel.percept.broker.fields import Record, has, moment, needed, number, price, side
-from tiercel.percept.frame import MISSING, Contract, Fill, Order, Origin, Position, Value
+from tiercel.percept.frame import MISSING, Contract, Fill, Order, Origin, Position, Right, Value
 
 NAME = "Robinhood"
 
 _ENDED = ("filled", "cancelled", "canceled", "rejected", "failed", "expired", "voided")
+_RIGHTS: dict[str, Right] = {"call": "call", "put": "put"}
 _INTERVALS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
 
 
@@ -60,12 +61,10 @@ def _share(desk: Desk, record: Record) -> Key:
 
 
 def _option(desk: Desk, url: object, symbol: object, terms: Record) -> Key:
-    right = {"call": "C", "put": "P"}.get(str(terms.get("option_type") or terms.get("type")))
+    right = _RIGHTS.get(str(terms.get("option_type") or terms.get("type")))
     expiry = date.fromisoformat(terms["expiration_date"]) if terms.get("expiration_date") else None
     strike = price(terms.get("strike_price"))
-    named = Contract(
-        str(symbol), "option", None if right is None else "call" if right == "C" else "put", strike, expiry
-    )
+    named = Contract(str(symbol), "option", right, strike, expiry)
     return desk.name(_key(url), named) if symbol else _key(url)
 
 
@@ -96,11 +95,8 @@ def _status(record: Record) -> list[str]:
 
 
 def _share_order(desk: Desk, record: Record) -> None:
-    direction, qty, done = (
-        side(record["side"]),
-        number(record.get("quantity")),
-        number(record.get("cumulative_quantity")),
-    )
+    direction = side(record["side"])
+    qty, done = number(record.get("quantity")), number(record.get("cumulative_quantity"))
     left = None if qty is None else qty - (done or 0)
     working = Order(UNRESOLVED, direction, left, *_terms(record), remark=", ".join(_status(record)) or None)
     filled = Fill(UNRESOLVED, direction, done, Value(price(record.get("average_price")))) if done else None
