@@ -83,7 +83,7 @@ def test_marking_that_knows_one_spelling_fails_the_oracle(monkeypatch):
     assert any("the oracle scores" in fault for fault in audit_sheets(sheets("gate")[:16]).faults)
 
 
-@pytest.mark.parametrize("blind", ["no screen", "commonest answer", "another Frame's screen"])
+@pytest.mark.parametrize("blind", ["no-screen", "commonest-answer", "other-screen"])
 def test_a_quiz_that_can_be_guessed_fails_each_blind_reader(blind):
     sheet = sheets("gate")[0]
     first = [replace(one, choices=tuple(sorted(one.choices, key=one.answer.__ne__))) for one in sheet.questions]

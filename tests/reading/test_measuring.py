@@ -2,7 +2,7 @@ import json
 from decimal import Decimal
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from tests.reading.readers import reader, reply
 from tiercel.base.errors import BadInput
@@ -26,8 +26,8 @@ def own_rows():
 
 def test_the_interval_is_by_frame():
     together, apart = [[1] * 8, [0] * 8] * 20, [[1], [0]] * 160
-    assert by_frame(together) == pytest.approx((0.5, 0.35, 0.65), abs=0.03)
-    assert by_frame(apart) == pytest.approx((0.5, 0.445, 0.555), abs=0.01)
+    assert astuple(by_frame(together)) == pytest.approx((0.5, 0.35, 0.65), abs=0.03)
+    assert astuple(by_frame(apart)) == pytest.approx((0.5, 0.445, 0.555), abs=0.01)
 
 
 def test_the_delta_runs_every_control_on_the_same_questions():
@@ -85,7 +85,7 @@ def test_two_panes_can_be_screened_out_where_neither_is_alone():
     screen = reading.pane_screen(scripted(swamped), FEW, ["velocity", "peers", "regime"])
     assert len(screen.sets) == 6
     (out,) = (one for one in screen.sets if one.screened_out)
-    assert (out.panes, out.interaction.mean) == (("velocity", "peers"), -100)
+    assert (out.panes, out.interaction.points) == (("velocity", "peers"), -100)
     assert all(one.score.tokens > screen.control.tokens for one in screen.sets)
 
 
@@ -95,11 +95,26 @@ def test_a_delta_needs_real_controls(arms, code):
         reading.delta(reader(), FEW, arms)
 
 
+@pytest.mark.parametrize(
+    ("args", "code"),
+    [
+        (["audit", "--frames", 127], "too-few-frames"),
+        (["quiz", "--frames", 0], "bad-setting"),
+        (["quiz", "--symbol", "KO"], "usage"),
+        (["train", "--model", "a/b", "-o", "out", "--judgment", "--lora", "reader", "--rank", 4], "usage"),
+    ],
+)
+def test_an_option_that_cannot_be_honoured_is_refused(cli, args, code):
+    outcome = cli("reading", *args, "--json")
+    assert (outcome.code, json.loads(outcome.err)["code"]) == (2, code)
+
+
 def test_raw_answers_are_marked_afresh(cli, tmp_path):
     script, kept = tmp_path / "script.json", tmp_path / "answers.json"
     script.write_text('["up"]')
     delta = cli("reading", "delta", "--model", f"scripted:{script}", "--frames", 4, "--answers", kept, "--json").json
-    assert cli("reading", "rescore", kept, "--json").json["results"][0]["result"] == delta
+    (rescored,) = cli("reading", "rescore", kept, "--json").json["results"]
+    assert rescored == {"name": "answers.json", "purpose": "delta", "result": delta}
 
     raw = json.loads(kept.read_text())
     truths = [[one["answer"] for one in paper["questions"]] for paper in raw["measurement"]["papers"]]

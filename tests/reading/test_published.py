@@ -1,10 +1,11 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from tiercel.base.errors import Refused
+from tiercel.base.errors import BadInput, Refused
 from tiercel.operations import reading, reading_board
 from tiercel.percept import render
 from tiercel.reading import falsifiers, published
@@ -31,6 +32,25 @@ def test_the_manual_quotes_what_the_raw_answers_come_to():
         result = one.result
         for score in result.arms if isinstance(result, Delta) else (result.before, result.after, result.twin):
             assert re.search(re.escape(f"| {score.accuracy:.1%} | {score.low:.1%} to {score.high:.1%} |"), MANUAL)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda trial: trial["losses"].pop(),
+        lambda trial: trial.update(losses=[], twin_losses=[]),
+        lambda trial: trial["twin"]["papers"][0].update(frame="another"),
+        lambda trial: trial["twin"]["arms"]["percept"].update(tokens=10**400),
+        lambda trial: trial["twin"]["arms"]["percept"].update(dollars="1e-999"),
+        lambda trial: trial["twin"]["arms"].update({"peers+scan": trial["twin"]["arms"]["percept"]}),
+    ],
+)
+def test_answers_that_do_not_fit_together_are_bad_input(tmp_path, damage):
+    raw = json.loads((published.FOLDER / "shuffle-135m.json").read_bytes())
+    damage(raw["trial"])
+    (tmp_path / "answers.json").write_text(json.dumps(raw))
+    with pytest.raises(BadInput, match="bad-answers"):
+        reading.rescore([tmp_path / "answers.json"])
 
 
 def gated(accuracies):
@@ -62,6 +82,12 @@ def test_reading_against_judgment(results, days, status):
     assert falsifiers.reading_and_judgment(gated((5, 10, 15, 20, 25)), by_model).status == status
 
 
+def test_a_model_that_sits_again_is_ranked_by_its_first_answers():
+    by_model = {(str(name), ""): {day: [name] for day in range(5)} for name in range(5)}
+    sittings = [*gated((5, 10, 15, 20, 25)), *gated((25, 20, 15, 10, 5))]
+    assert "rank correlation +1.00" in falsifiers.reading_and_judgment(sittings, by_model).detail
+
+
 def test_a_delta_under_zero_falsifies_the_claim():
     raw = published.read_answers(published.HEADLINE)
     good, bad = (one.arms["percept"] for one in gated((30, 5)))
@@ -70,6 +96,8 @@ def test_a_delta_under_zero_falsifies_the_claim():
         for first, second in ((good, bad), (bad, good))
     ]
     assert [*statuses, falsifiers.delta_above_zero([]).status] == ["holds", "falsified", "too-little-data"]
+    trial = replace(raw, model="scripted", arms={"percept": bad, "ibkr": good})
+    assert falsifiers.delta_above_zero([raw, trial]).status == "holds"
 
 
 @pytest.mark.slow

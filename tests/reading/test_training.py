@@ -1,7 +1,11 @@
 import json
 import math
+import re
+import runpy
+import sys
 from collections import Counter
 from decimal import Decimal
+from unittest.mock import Mock
 
 import pytest
 from msgspec.structs import replace
@@ -48,14 +52,17 @@ def test_chat_rows_are_of_the_training_half_and_the_quiz_rewards_their_completio
     assert samples.reward([[{"content": "maybe"}]] * 40, **columns) == [0] * 40
 
 
-def test_the_inspect_task_has_what_its_scorer_needs(tmp_path):
+def test_the_inspect_task_marks_its_own_samples_without_tiercel(tmp_path, monkeypatch):
     reading_training.export(tmp_path, "inspect", FrameSource(frames=2))
-    compile((tmp_path / "reading_task.py").read_text(), "reading_task.py", "exec")
     exported = lines(tmp_path / "samples.jsonl")
     assert len({one["id"] for one in exported}) == 16
-    assert all(
-        reading.mark(x["metadata"]["question"], x["target"], x["metadata"]["choices"], x["target"]) for x in exported
-    )
+    assert not re.search("(from|import) tiercel", (tmp_path / "reading_task.py").read_text())
+    for module in ("inspect_ai", "inspect_ai.dataset", "inspect_ai.scorer", "inspect_ai.solver"):
+        monkeypatch.setitem(sys.modules, module, Mock())
+    mark = runpy.run_path(str(tmp_path / "reading_task.py"))["mark"]
+    for one in exported:
+        asked = one["metadata"]["question"], one["target"], one["metadata"]["choices"]
+        assert mark(*asked, one["target"]) and not mark(*asked, f"maybe {one['target']}")
 
 
 def test_a_judgment_sample_is_the_best_of_its_menu_and_never_worse_than_standing_down(tmp_path):
@@ -86,6 +93,13 @@ def test_training_writes_over_nothing(tmp_path):
     (tmp_path / "training.json").write_text('{"format": 2}')
     with pytest.raises(Unavailable, match="newer-format"):
         stages.train_reading(RECIPE, sheets("training")[:2], tmp_path, reading.quiet)
+
+
+def test_a_finished_training_is_read_back_and_not_done_again(tmp_path, monkeypatch):
+    trainer = Mock(**{"return_value.supervise.return_value": [2.0, 1.0], "return_value.reinforce.return_value": [0.5]})
+    monkeypatch.setattr(stages, "Trainer", trainer)
+    first, again = (stages.train_reading(RECIPE, sheets("training")[:2], tmp_path, reading.quiet) for _ in range(2))
+    assert (again, again.format, again.losses, trainer.call_count) == (first, 1, (2.0, 1.0), 1)
 
 
 @pytest.mark.parametrize("count", [2, 3, 60])

@@ -1,8 +1,9 @@
 """Measuring whether a model can read the screen: the quiz, its audit, the Reading Delta and the tournament."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,15 +14,15 @@ from tiercel.market.tape.tape import Tape, open_tape
 from tiercel.models.model import Model
 from tiercel.percept.render import CANONICAL
 from tiercel.reading import published
-from tiercel.reading.arms import BROKERS, DELTA_ARMS, TOURNAMENT_ARMS, choose_arms
+from tiercel.reading.arms import BROKERS, DELTA_ARMS, PERCEPT, TOURNAMENT_ARMS, choose_arms
 from tiercel.reading.audit import AUDIT_FRAMES, Audit, audit_sheets, audited_quiz, synthetic_quiz
 from tiercel.reading.delta import Delta, delta_of
-from tiercel.reading.marking import Question, is_right
-from tiercel.reading.measurement import MEASUREMENT, Measurement, Progress, Quiz, Score, measure, score
+from tiercel.reading.measurement import MEASUREMENT, Measurement, Progress, Purpose, Quiz, Score, measure, score
 from tiercel.reading.panes import PaneScreen, pane_arms, pane_screen_of
-from tiercel.reading.quiz import make_quiz, staged
+from tiercel.reading.question import Question
+from tiercel.reading.quiz import Sheet, staged
 from tiercel.reading.regime import HALVES, REGIME, Half
-from tiercel.reading.scenes import synthetic_tape
+from tiercel.reading.scenes import Scene, synthetic_tape
 from tiercel.reading.shuffle import Shuffle, Trial, shuffle_of
 from tiercel.reading.tournament import Tournament, tournament_of
 from tiercel.store.store import Store
@@ -40,17 +41,26 @@ class FrameSource(Struct, frozen=True):
     def __post_init__(self) -> None:
         if not 1 <= self.frames <= MOST_FRAMES:
             raise BadInput("bad-setting", f"there cannot be {self.frames} Frames", f"Give 1 to {MOST_FRAMES:,}.")
+        if self.tape is None and self.options != TapeOptions():
+            hint = "Give --tape too, or leave them out for a synthetic market."
+            raise BadInput("usage", "there are options for reading a tape, and no tape", hint)
+
+    def require(self, fewest: int) -> None:
+        if self.frames < fewest:
+            message = f"this takes at least {fewest} Frames, not {self.frames}"
+            raise BadInput("too-few-frames", message, f"Give --frames {fewest} or more.")
 
     def open(self, half: Half) -> Tape:
         if self.tape is None:
             return synthetic_tape(half, self.seed, frames=self.frames)
         return open_tape(self.tape, self.options)
 
-    def quiz(self, half: Half, fewest: int = 1) -> Quiz:
+    def staged(self, half: Half) -> Iterator[tuple[Sheet, Scene]]:
+        """Each sheet with its scene. These have had no audit, so they are not for scoring."""
+        return islice(staged(self.open(half), half, self.seed), self.frames)
+
+    def quiz(self, half: Half) -> Quiz:
         """Raises Refused unless the quiz passes its audit on these Frames."""
-        if self.frames < fewest:
-            message = f"{self.frames} Frames are too few here"
-            raise BadInput("too-few-frames", message, f"Give --frames {fewest} or more.")
         if self.tape is None:
             return synthetic_quiz(half, self.frames, self.seed)
         tape = self.open(half)
@@ -68,13 +78,14 @@ class Pages(Struct, frozen=True):
     regime_id: str
     rendering_identity: str
     half: Half
-    frames: tuple[Page, ...]
+    screens: tuple[Page, ...]
 
 
 class Rescored(Struct, frozen=True):
-    """What one file of answers, or one stored measurement, comes to."""
+    """What one file of answers comes to. `purpose` tells the shape of `result`."""
 
     name: str
+    purpose: Purpose | Literal["shuffle"]
     result: Delta | Tournament | PaneScreen | Shuffle | Score
 
 
@@ -85,20 +96,15 @@ def quiet(done: int, total: int) -> None:
 def quiz(source: FrameSource | None = None, half: Half = "training") -> Pages:
     """Screens and questions, with their true answers. It is for people: give it to no agent that will be gated."""
     source = source or FrameSource(frames=1)
-    sheets = make_quiz(source.open(half), half, source.frames, source.seed)
-    return Pages(REGIME.id, CANONICAL.identity, half, tuple(Page(one.id, one.screen, one.questions) for one in sheets))
-
-
-def mark(question: str, answer: str, choices: Sequence[str], reply: str) -> bool:
-    """Whether a reply to an exported question is right."""
-    return is_right(Question("", "RECALL", question, answer, tuple(choices)), reply)
+    pages = tuple(Page(sheet.id, sheet.screen, sheet.questions) for sheet, _ in source.staged(half))
+    return Pages(REGIME.id, CANONICAL.identity, half, pages)
 
 
 def audit(source: FrameSource | None = None) -> Audit:
-    """The quiz's own checks, on both halves. `frames` are for each half, and at least 128."""
-    source = source or FrameSource()
-    frames = max(source.frames, AUDIT_FRAMES)
-    return audit_sheets([one for half in HALVES for one in make_quiz(source.open(half), half, frames, source.seed)])
+    """The quiz's own checks, on both halves. `frames` are for each half."""
+    source = source or FrameSource(frames=AUDIT_FRAMES)
+    source.require(AUDIT_FRAMES)
+    return audit_sheets([sheet for half in HALVES for sheet, _ in source.staged(half)])
 
 
 def delta(
@@ -128,7 +134,7 @@ def pane_screen(
 ) -> PaneScreen:
     """Each pane and each pair of them, added to the default View."""
     source = source or FrameSource()
-    arms = pane_arms(panes, islice(staged(source.open("training"), "training", source.seed), source.frames))
+    arms = pane_arms(panes, source.staged("training"))
     return pane_screen_of(measure(model, source.quiz("training"), arms, "panes", progress))
 
 
@@ -144,7 +150,7 @@ def published_delta() -> Delta:
 
 def rescore(files: Sequence[Path] = ()) -> list[Rescored]:
     """Mark raw answers again. With no files, those behind the published figures."""
-    return [Rescored(Path(file).name, _result(published.read_answers(file))) for file in files or published.published()]
+    return [_rescored(Path(file)) for file in files or published.published()]
 
 
 def save_answers(measurement_id: str, path: Path) -> None:
@@ -156,9 +162,14 @@ def save_answers(measurement_id: str, path: Path) -> None:
     published.write_answers(path, measurement)
 
 
-def _result(raw: Measurement | Trial) -> Delta | Tournament | PaneScreen | Shuffle | Score:
+def _rescored(file: Path) -> Rescored:
+    raw = published.read_answers(file)
     if isinstance(raw, Trial):
-        return shuffle_of(raw)
+        return Rescored(file.name, "shuffle", shuffle_of(raw))
+    return Rescored(file.name, raw.purpose, _result(raw))
+
+
+def _result(raw: Measurement) -> Delta | Tournament | PaneScreen | Score:
     match raw.purpose:
         case "delta":
             return delta_of(raw)
@@ -167,4 +178,4 @@ def _result(raw: Measurement | Trial) -> Delta | Tournament | PaneScreen | Shuff
         case "panes":
             return pane_screen_of(raw)
         case "gate":
-            return score(raw, "percept")
+            return score(raw, PERCEPT)

@@ -12,7 +12,6 @@ from tiercel.reading.audit import AUDIT_FRAMES, audit_sheets
 from tiercel.reading.board import Board, rows_of
 from tiercel.reading.falsifiers import Finding
 from tiercel.reading.measurement import MEASUREMENT, Measurement
-from tiercel.reading.quiz import make_quiz
 from tiercel.reading.regime import REGIME
 from tiercel.store.store import Store
 
@@ -38,7 +37,7 @@ def falsify() -> Falsifiers:
     """On this regime and renderer only."""
     current = (REGIME.id, CANONICAL.identity)
     measured = [one for some in _measurements() for one in some if (one.regime_id, one.rendering_identity) == current]
-    audit = audit_sheets(make_quiz(FrameSource().open("gate"), "gate", AUDIT_FRAMES))
+    audit = audit_sheets([sheet for sheet, _ in FrameSource(frames=AUDIT_FRAMES).staged("gate")])
     with Store() as store:
         results = falsifiers.stored_results(store)
     findings = (

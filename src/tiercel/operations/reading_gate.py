@@ -10,7 +10,7 @@ from tiercel.models.model import Model
 from tiercel.operations.reading import FrameSource, quiet
 from tiercel.percept.render import CANONICAL
 from tiercel.reading import sitting
-from tiercel.reading.arms import PERCEPT, choose_arms
+from tiercel.reading.arms import PERCEPT, percept
 from tiercel.reading.gate import GATE_FRAMES, Candidate, GateVerdict, record, verdict
 from tiercel.reading.measurement import Progress, Score, measure, score
 from tiercel.reading.regime import REGIME
@@ -41,8 +41,9 @@ def regime_id() -> str:
 
 def gate(model: Model, source: FrameSource | None = None, progress: Progress = quiet) -> GateResult:
     """Sit a model on the canonical renderer and the gate half, on the record."""
-    quiz = (source or FrameSource()).quiz("gate", fewest=GATE_FRAMES)
-    measurement = measure(model, quiz, choose_arms([PERCEPT], [PERCEPT], model.count, "gate"), "gate", progress)
+    source = source or FrameSource()
+    source.require(GATE_FRAMES)
+    measurement = measure(model, source.quiz("gate"), {PERCEPT: percept}, "gate", progress)
     with Store() as store:
         return GateResult(verdict(store, record(store, measurement)), score(measurement, PERCEPT), measurement.id)
 

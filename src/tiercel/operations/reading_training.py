@@ -1,6 +1,5 @@
 """Teaching a model to read: exports, stage 0, the frame shuffle, and judgment training behind all three."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +8,7 @@ from msgspec import Struct
 from tiercel.base.canonical import identity
 from tiercel.base.clock import HOUR
 from tiercel.base.errors import BadInput, Refused
-from tiercel.models.model import Model, open_model
+from tiercel.models.model import HOSTED, Model, open_model
 from tiercel.models.port import Card, Settings
 from tiercel.operations.reading import FrameSource, quiet
 from tiercel.operations.reading_gate import GateResult, gate, require_gate
@@ -18,7 +17,6 @@ from tiercel.reading import export as files
 from tiercel.reading import published, samples, stages
 from tiercel.reading.judgment import Judgment, judge
 from tiercel.reading.measurement import MEASUREMENT, Measurement, Progress
-from tiercel.reading.quiz import staged
 from tiercel.reading.regime import REGIME
 from tiercel.reading.shuffle import TRIAL, Shuffle, Trial, shuffle_of
 from tiercel.reading.stages import Recipe, Stage
@@ -27,7 +25,8 @@ from tiercel.store.store import Store
 
 ExportFormat = Literal["chat", "inspect", "judgment"]
 
-_TRAINING = FrameSource(frames=200)
+TRAINING_FRAMES = 200
+_TRAINING = FrameSource(frames=TRAINING_FRAMES)
 
 
 class Exported(Struct, frozen=True):
@@ -92,13 +91,15 @@ def train_judgment(
     progress: Progress = quiet,
 ) -> Trained:
     """Go on from a stage-0 adapter that has passed the gate and its shuffle, on the plans that graded best."""
+    schedule = schedule or Schedule()
+    if schedule != Schedule(learning_rate=schedule.learning_rate):
+        message = "judgment training has only supervised steps, and keeps the adapter's rank"
+        raise BadInput("usage", message, "Leave out --grpo-steps, --generations and --rank.")
     reader = _local(model, adapter)
     require_readiness(reader.card)
-    before, recipe = (
-        gate(reader, progress=progress),
-        Recipe("judgment", model, reader.card.version, schedule or Schedule(), source.seed),
-    )
-    del reader
+    before = gate(reader, progress=progress)
+    recipe = Recipe("judgment", model, reader.card.version, schedule, source.seed)
+    del reader  # training loads its own copy of the weights
     training = stages.train_judgment(recipe, _judgments(source), adapter, Path(out), progress)
     after = gate(_local(model, str(out)), progress=progress)
     return Trained(str(out), "judgment", before, after, training.losses, training.rewards)
@@ -119,7 +120,8 @@ def require_readiness(card: Card) -> None:
 def _stage_0(
     stage: Stage, model: str, out: Path, source: FrameSource, schedule: Schedule, progress: Progress
 ) -> Trained:
-    sheets, base = source.quiz("training", fewest=2).sheets, _local(model)
+    source.require(2)
+    base, sheets = _local(model), source.quiz("training").sheets
     recipe = Recipe(stage, model, base.card.version, schedule, source.seed)
     training = stages.train_reading(recipe, sheets, out, progress)
     # The gate's Frames come from a synthetic market of their own, which no training sees.
@@ -128,14 +130,14 @@ def _stage_0(
 
 
 def _local(name: str, adapter: str | None = None) -> Model:
-    if name.partition(":")[0] in ("anthropic", "openai", "bedrock", "scripted", "local", "hf"):
+    if (kind := name.strip().partition(":")[0]) in (*HOSTED, "scripted", "local"):
         hint = "Give a bare Hugging Face name or folder, or use `tiercel reading export` and train elsewhere."
-        raise BadInput("bad-model", f"{name.partition(':')[0]}: does not name weights to train", hint)
+        raise BadInput("bad-model", f"{kind}: does not name weights to train", hint)
     return open_model(name, Settings(adapter=adapter, deadline=HOUR))
 
 
 def _judgments(source: FrameSource) -> list[Judgment]:
-    return [judge(*pair) for pair in islice(staged(source.open("training"), "training", source.seed), source.frames)]
+    return [judge(*pair) for pair in source.staged("training")]
 
 
 def _trial_prefix(model: str, version: str) -> str:

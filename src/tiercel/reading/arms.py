@@ -39,7 +39,7 @@ def choose_arms(names: Sequence[str], among: Sequence[str], count: Count, half: 
     if unknown := [name for name in names if name not in among]:
         raise BadInput("unknown-arm", f"there is no arm {unknown[0]!r} here", f"Choose from {', '.join(among)}.")
     arms: dict[str, Arm] = {
-        PERCEPT: lambda sheet: sheet.screen,
+        PERCEPT: percept,
         MINIFIED: lambda sheet: same_facts(sheet.shown),
         NO_SCREEN: lambda sheet: "",
         **{name: partial(_styled, style) for name, style in STYLES.items()},
@@ -47,6 +47,10 @@ def choose_arms(names: Sequence[str], among: Sequence[str], count: Count, half: 
         **{f"{broker}-uncut": partial(_whole, broker, count, half) for broker in BROKERS},
     }
     return {name: arms[name] for name in (PERCEPT, *(names or among))}
+
+
+def percept(sheet: Sheet) -> str:
+    return sheet.screen
 
 
 def broker_payloads(broker: str, sheet: Sheet) -> list[Payload]:
@@ -58,7 +62,7 @@ def broker_payloads(broker: str, sheet: Sheet) -> list[Payload]:
 
 
 def same_facts(frame: Frame) -> str:
-    """The hardest control: all that the screen says, as minified JSON with plain keys."""
+    """The hardest control: the screen's facts, less its budgets and expiries, as minified JSON with plain keys."""
     kernel, levels, chain = frame.kernel, frame.levels, quotes(frame)
     body: dict[str, object] = {"time": frame.time, "market_closes": frame.closes, "wake_reason": kernel.reason}
     body["positions"] = [

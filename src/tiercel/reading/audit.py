@@ -12,8 +12,8 @@ from tiercel.market.tape.tape import Tape
 from tiercel.percept.render import CANONICAL
 from tiercel.reading import parser
 from tiercel.reading.leaks import find_leaks
-from tiercel.reading.marking import Question, is_right
 from tiercel.reading.measurement import Quiz
+from tiercel.reading.question import Question, is_right
 from tiercel.reading.quiz import Sheet, make_quiz
 from tiercel.reading.regime import REGIME, Half, Regime
 from tiercel.reading.scenes import synthetic_tape
@@ -57,24 +57,19 @@ def audit_sheets(sheets: Sequence[Sheet], regime: Regime = REGIME) -> Audit:
     oracle = accuracy(_oracle)
     parsed = accuracy(lambda place, question: parser.answer(seen[place], question.text) or "")
     blind = {
-        "no screen": accuracy(_guess),
-        "another Frame's screen": accuracy(lambda at, one: parser.answer(seen[at - 1], one.text) or _guess(at, one)),
-        "commonest answer": accuracy(lambda _, question: commonest[question.template]),
+        "no-screen": accuracy(_guess),
+        "other-screen": accuracy(lambda at, one: parser.answer(seen[at - 1], one.text) or _guess(at, one)),
+        "commonest-answer": accuracy(lambda _, question: commonest[question.template]),
     }
     chance, leaks = round(sum(one.chance for one in questions) / len(questions), 4), find_leaks(sheets, regime)
-    faults = [
-        *(
-            f"the {name} scores {got:.2%}, not 100%"
-            for name, got in (("oracle", oracle), ("parser", parsed))
-            if got < 1
-        ),
-        *(
-            f"the blind reader ({name}) scores {got:.1%}, and chance is {chance:.1%}"
-            for name, got in blind.items()
-            if abs(got - chance) > BLIND_MARGIN
-        ),
-        *leaks,
+    sighted = {"oracle": oracle, "parser": parsed}
+    faults = [f"the {name} scores {got:.2%}, not 100%" for name, got in sighted.items() if got < 1]
+    faults += [
+        f"the blind reader ({name}) scores {got:.1%}, and chance is {chance:.1%}"
+        for name, got in blind.items()
+        if abs(got - chance) > BLIND_MARGIN
     ]
+    faults += leaks
     return Audit(
         passed=not faults,
         oracle=oracle,

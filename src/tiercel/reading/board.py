@@ -41,7 +41,7 @@ def rows_of(measurements: Iterable[Measurement], published: bool) -> list[Row]:
             purpose=one.purpose,
             half=one.half,
             source=one.source,
-            questions=sum(len(paper.questions) for paper in one.papers),
+            questions=one.questions,
             published=published,
             regime_id=one.regime_id,
             rendering_identity=one.rendering_identity,

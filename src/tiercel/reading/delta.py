@@ -33,12 +33,12 @@ class Delta(Struct, frozen=True, kw_only=True):
 
 def delta_of(measurement: Measurement) -> Delta:
     scores = {arm: score(measurement, arm) for arm in measurement.names}
-    percept, best = scores[PERCEPT], max((arm for arm in scores if arm in BROKERS), key=lambda a: scores[a].accuracy)
-    headline, questions = difference(measurement, PERCEPT, best), sum(len(one.questions) for one in measurement.papers)
+    best = max((arm for arm in scores if arm in BROKERS), key=lambda arm: scores[arm].accuracy)
+    percept, headline = scores[PERCEPT], difference(measurement, PERCEPT, best)
     sentence = (
         f"Reading Delta {headline.points:+.1f} points (95% interval {headline.low:+.1f} to {headline.high:+.1f}): "
-        f"{measurement.model} answered {percept.accuracy:.0%} of {questions} questions from the screen, and "
-        f"{scores[best].accuracy:.0%} from the best broker's JSON cut to as many tokens."
+        f"{measurement.model} answered {percept.accuracy:.0%} of {measurement.questions} questions from the screen, "
+        f"and {scores[best].accuracy:.0%} from the best broker's JSON cut to as many tokens."
     )
     tokens = {arm: answers.tokens for arm, answers in measurement.arms.items()} | measurement.unasked_tokens
     return Delta(
@@ -56,7 +56,7 @@ def delta_of(measurement: Measurement) -> Delta:
         half=measurement.half,
         source=measurement.source,
         frames=len(measurement.papers),
-        questions=questions,
+        questions=measurement.questions,
         regime_id=measurement.regime_id,
         rendering_identity=measurement.rendering_identity,
         measurement_id=measurement.id,

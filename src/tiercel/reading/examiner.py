@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tiercel.base.canonical import identity
 from tiercel.models.model import Model
 from tiercel.models.port import Message, Reply
-from tiercel.reading.marking import Question
+from tiercel.reading.question import Question
 from tiercel.store.store import Kind, Store
 
 INSTRUCTIONS = "Answer the question from the data. Reply with one number or one word, and nothing else."

@@ -1,5 +1,6 @@
 """Files for other tools: JSONL for TRL, and a task for Inspect."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -7,11 +8,13 @@ import msgspec
 
 from tiercel.base.canonical import plain
 from tiercel.base.files import write_whole
+from tiercel.reading import marking
 from tiercel.reading.quiz import Sheet
 from tiercel.reading.samples import Row, rows
 
+# The task carries its own marking, so it needs no Tiercel and scores the same after any upgrade.
 _TASK = '''\
-"""Tiercel's reading quiz. Run it with `inspect eval reading_task.py --model ...`, where Tiercel is installed."""
+"""Tiercel's reading quiz. Run it with `inspect eval reading_task.py --model ...`."""
 
 from pathlib import Path
 
@@ -20,7 +23,7 @@ from inspect_ai.dataset import json_dataset
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, scorer, stderr
 from inspect_ai.solver import generate
 
-from tiercel.operations.reading import mark
+{marking}
 
 
 @scorer(metrics=[accuracy(), stderr(cluster="frame")])
@@ -52,5 +55,5 @@ def write_task(folder: Path, sheets: Sequence[Sheet]) -> int:
         return {"id": f"{row['frame']}-{row['template']}", "input": prompt, "target": target, "metadata": row}
 
     written = write_rows(folder / "samples.jsonl", map(sample, rows(sheets)))
-    write_whole(folder / "reading_task.py", _TASK.encode())
+    write_whole(folder / "reading_task.py", _TASK.format(marking=inspect.getsource(marking)).encode())
     return written

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from statistics import correlation, fmean
 from typing import Literal
 
@@ -46,8 +47,7 @@ def stored_results(store: Store) -> Results:
 def reading_and_judgment(measurements: Iterable[Measurement], results: Results) -> Finding:
     """Models are compared only on the days, and under the judges, that all of them share."""
     claim = "Models that read better trade better"
-    gated = (one for one in measurements if one.purpose == "gate" and (one.model, one.version) in results)
-    reading = {(one.model, one.version): score(one, PERCEPT).accuracy for one in gated}
+    reading = {author: accuracy for author, accuracy in _gate_accuracies(measurements).items() if author in results}
     shared = set.intersection(*(set(results[author]) for author in reading)) if reading else set()
     if len(reading) < FEWEST_MODELS or len(shared) < FEWEST_DAYS:
         detail = (
@@ -67,7 +67,9 @@ def reading_and_judgment(measurements: Iterable[Measurement], results: Results) 
 
 def delta_above_zero(measurements: Iterable[Measurement]) -> Finding:
     claim = "The Reading Delta is above zero"
-    deltas = [delta_of(one) for one in measurements if one.purpose == "delta" and one.half == "gate"]
+    # A script reads nothing, and one trial with it must not falsify the claim for ever.
+    of_models = (one for one in measurements if one.model != "scripted")
+    deltas = [delta_of(one) for one in of_models if one.purpose == "delta" and one.half == "gate"]
     detail = "; ".join(
         f"{one.model} {one.points:+.1f} points ({one.low:+.1f} to {one.high:+.1f}, {one.questions} questions)"
         for one in deltas
@@ -89,6 +91,15 @@ def no_blind_reader_passes(audit: Audit, measurements: Iterable[Measurement]) ->
     name, best = max(blind, key=lambda reader: reader[1])
     detail = f"the best ({name}) scores {best:.1%}; chance is {audit.chance:.1%}, and the gate {audit.threshold:.0%}"
     return Finding("No blind reader passes", "falsified" if best >= audit.threshold else "holds", detail)
+
+
+def _gate_accuracies(measurements: Iterable[Measurement]) -> dict[Author, float]:
+    """As the gate does, this pools a model's sittings and counts a Frame as it was first answered."""
+    frames: dict[Author, dict[str, list[bool]]] = defaultdict(dict)
+    for sitting in (one for one in measurements if one.purpose == "gate"):
+        for paper, marks in zip(sitting.papers, sitting.marks(PERCEPT), strict=True):
+            frames[sitting.model, sitting.version].setdefault(paper.frame, marks)
+    return {author: fmean(chain.from_iterable(marked.values())) for author, marked in frames.items()}
 
 
 def _ranks(values: Sequence[float]) -> list[float]:

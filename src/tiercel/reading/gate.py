@@ -7,8 +7,8 @@ from msgspec import Struct
 from tiercel.base.canonical import identity
 from tiercel.percept.render import CANONICAL
 from tiercel.reading.intervals import by_frame
-from tiercel.reading.marking import Question, is_right
 from tiercel.reading.measurement import Measurement
+from tiercel.reading.question import Question, is_right
 from tiercel.reading.regime import REGIME
 from tiercel.store.store import Kind, Store
 
@@ -84,12 +84,13 @@ def whole_sittings(scripts: list[Script]) -> list[Script]:
 def verdict(store: Store, candidate: Candidate) -> GateVerdict:
     model, version, outside = candidate.model, candidate.version, candidate.outside
     if not (scripts := whole_sittings(store.entries(SCRIPT, candidate.id))):
-        who = f"{model} ({version})" if version else model
+        who = f"{model} ({version or 'no version'})"
         reason = f"{who} has finished no sitting of the reading gate on {candidate.rendering_identity} in this regime"
         return GateVerdict(status="unknown", reason=reason, model=model, version=version, outside=outside)
     # A Frame that is met again counts as it was first answered.
     first = {script.frame: script for script in reversed(scripts)}
-    accuracy, low, _ = by_frame([script.marks for script in reversed(first.values())])
+    interval = by_frame([script.marks for script in reversed(first.values())])
+    accuracy, low = interval.mean, interval.low
     passed = low >= REGIME.threshold
     reason = (
         f"it read {accuracy:.1%} of {len(first)} Frames' questions rightly; the lower bound, {low:.1%}, "

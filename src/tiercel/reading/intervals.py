@@ -1,21 +1,18 @@
 """Intervals that resample whole Frames, since the questions of one Frame are right or wrong together."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _RESAMPLES = 4000
 
 
-class Interval(NamedTuple):
+class Interval(Struct, frozen=True):
     """A mean and its 95% interval."""
 
     mean: float
     low: float
     high: float
-
-    @property
-    def in_points(self) -> "Interval":
-        return Interval(*(round(100 * value, 1) for value in self))
 
 
 def by_frame(marks: Sequence[Sequence[float]]) -> Interval:

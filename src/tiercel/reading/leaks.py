@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import pairwise
 
-from tiercel.reading.marking import Question, numbers
+from tiercel.reading.marking import numbers
+from tiercel.reading.question import Question
 from tiercel.reading.quiz import Sheet, gives_away
 from tiercel.reading.regime import Regime
 from tiercel.reading.templates import TEMPLATES
@@ -70,7 +72,7 @@ def _foretelling(texts: Sequence[str], answers: Sequence[str]) -> str | None:
     with_second: Counter[str] = Counter()
     for text, answer in zip(texts, answers, strict=True):
         words = [word for word in _words(text) if not word.isdigit()]
-        pairs = (f"{first} {second}" for first, second in zip(words, words[1:], strict=False))  # noqa: RUF007
+        pairs = (f"{first} {second}" for first, second in pairwise(words))
         (with_first if answer == answers[0] else with_second).update({*words, *pairs})
     seconds = sum(answer != answers[0] for answer in answers)
     for phrase in sorted(with_first | with_second):

@@ -1,8 +1,9 @@
 """A measurement keeps raw replies, never marks, so that any figure can be scored again."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -12,8 +13,8 @@ from tiercel.models.port import Usage
 from tiercel.percept.render import CANONICAL
 from tiercel.reading.arms import BROKERS, DELTA_ARMS, PERCEPT, TOURNAMENT_ARMS, UNCUT, Arm, choose_arms
 from tiercel.reading.examiner import examine
-from tiercel.reading.intervals import Interval, by_frame
-from tiercel.reading.marking import Question, is_right
+from tiercel.reading.intervals import by_frame
+from tiercel.reading.question import Question, is_right
 from tiercel.reading.quiz import Sheet
 from tiercel.reading.regime import REGIME, Half
 from tiercel.reading.templates import TIERS, Tier
@@ -21,6 +22,8 @@ from tiercel.store.store import Kind, Store
 
 Progress = Callable[[int, int], None]
 Purpose = Literal["delta", "tournament", "panes", "gate"]
+Marks = Sequence[Sequence[int]]
+"""A list for each Frame, with a number for each of its questions."""
 
 
 class Paper(Struct, frozen=True):
@@ -36,6 +39,10 @@ class Answers(Struct, frozen=True):
     tokens: int
     dollars: Decimal | None
     replies: tuple[tuple[str, ...], ...]
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.tokens < 2**63 or (self.dollars and not 0 < float(self.dollars) < math.inf):
+            raise ValueError("an arm's tokens or dollars are out of range")
 
 
 class Measurement(Struct, frozen=True, kw_only=True):
@@ -62,10 +69,16 @@ class Measurement(Struct, frozen=True, kw_only=True):
             raise ValueError("an arm does not have one reply for each question")
         if self.purpose == "delta" and not self.arms.keys() & BROKERS.keys():
             raise ValueError("a delta needs a broker's arm")
+        if any(pane not in self.arms for name in self.arms for pane in name.split("+")):
+            raise ValueError("a pair of panes needs the arm of each")
 
     @property
     def id(self) -> str:
         return identity(self)[:12]
+
+    @property
+    def questions(self) -> int:
+        return sum(len(paper.questions) for paper in self.papers)
 
     @property
     def names(self) -> list[str]:
@@ -117,6 +130,11 @@ class Difference(Struct, frozen=True):
     low: float
     high: float
 
+    @classmethod
+    def of(cls, arm: str, minus: str, gaps: Marks) -> Self:
+        gap = by_frame(gaps)
+        return cls(arm, minus, *(round(100 * share, 1) for share in (gap.mean, gap.low, gap.high)))
+
 
 def measure(model: Model, quiz: Quiz, arms: Mapping[str, Arm], purpose: Purpose, progress: Progress) -> Measurement:
     """Ask every arm, and put the result on the record."""
@@ -158,20 +176,21 @@ def score(measurement: Measurement, arm: str) -> Score:
     overall, tokens = by_frame(marks), answers.tokens / len(marks)
     by_tier = {tier: [mark for frame in measurement.marks(arm, tier) for mark in frame] for tier in TIERS}
     return Score(
-        arm,
-        *overall,
-        {tier: round(sum(found) / len(found), 4) for tier, found in by_tier.items() if found},
-        round(tokens),
-        round(1000 * overall.mean / tokens, 3) if tokens else None,
-        round(sum(map(sum, marks)) / float(answers.dollars), 1) if answers.dollars else None,
+        arm=arm,
+        accuracy=overall.mean,
+        low=overall.low,
+        high=overall.high,
+        tiers={tier: round(sum(found) / len(found), 4) for tier, found in by_tier.items() if found},
+        tokens=round(tokens),
+        per_thousand_tokens=round(1000 * overall.mean / tokens, 3) if tokens else None,
+        per_dollar=round(sum(map(sum, marks)) / float(answers.dollars), 1) if answers.dollars else None,
     )
 
 
 def difference(measurement: Measurement, arm: str, minus: str, tier: Tier | None = None) -> Difference:
-    return Difference(arm, minus, *paired(measurement.marks(arm, tier), measurement.marks(minus, tier)))
+    return Difference.of(arm, minus, gaps(measurement.marks(arm, tier), measurement.marks(minus, tier)))
 
 
-def paired(first: Sequence[Sequence[bool]], second: Sequence[Sequence[bool]]) -> Interval:
-    """In points."""
-    gaps = [[a - b for a, b in zip(*frame, strict=True)] for frame in zip(first, second, strict=True)]
-    return by_frame(gaps).in_points
+def gaps(first: Marks, second: Marks) -> Marks:
+    """The first's mark less the second's, question by question."""
+    return [[a - b for a, b in zip(*frame, strict=True)] for frame in zip(first, second, strict=True)]

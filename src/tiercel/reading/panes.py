@@ -14,9 +14,8 @@ from tiercel.base.errors import BadInput
 from tiercel.lang.syntax import Pane, View
 from tiercel.percept.frame import Frame
 from tiercel.percept.render import render
-from tiercel.reading.arms import PERCEPT, Arm
-from tiercel.reading.intervals import Interval, by_frame
-from tiercel.reading.measurement import Difference, Measurement, Score, difference, score
+from tiercel.reading.arms import PERCEPT, Arm, percept
+from tiercel.reading.measurement import Difference, Measurement, Score, difference, gaps, score
 from tiercel.reading.quiz import Sheet
 from tiercel.reading.scenes import Scene
 
@@ -25,12 +24,12 @@ PANES = ("velocity", "volume", "peers", "regime", "scan")
 
 
 class PaneSet(Struct, frozen=True):
-    """`effect` is against the default View. A pair's `interaction` is its effect less its panes' own, in points."""
+    """`effect` is against the default View. A pair's `interaction` is its effect less its panes' own."""
 
     panes: tuple[str, ...]
     score: Score
     effect: Difference
-    interaction: Interval | None
+    interaction: Difference | None
     screened_out: bool
 
 
@@ -38,6 +37,7 @@ class PaneScreen(Struct, frozen=True, kw_only=True):
     control: Score
     sets: tuple[PaneSet, ...]
     model: str
+    version: str
     frames: int
     regime_id: str
     rendering_identity: str
@@ -52,19 +52,20 @@ def pane_arms(names: Sequence[str], staged: Iterable[tuple[Sheet, Scene]]) -> di
     view = View("screened", tuple(Pane(pane) for pane in panes))
     extras = {sheet.id: scene.frame(view) for sheet, scene in staged}
     sets = [*combinations(panes, 1), *combinations(panes, 2)]
-    return {PERCEPT: lambda sheet: sheet.screen, **{"+".join(one): partial(_with, one, extras) for one in sets}}
+    return {PERCEPT: percept, **{"+".join(one): partial(_with, one, extras) for one in sets}}
 
 
 def pane_screen_of(measurement: Measurement) -> PaneScreen:
     def judged(arm: str) -> PaneSet:
         panes, effect = tuple(arm.split("+")), difference(measurement, arm, PERCEPT)
-        interaction = _interaction(measurement, arm, *panes) if panes[1:] else None
+        interaction = _interaction(measurement, arm) if len(panes) == 2 else None
         return PaneSet(panes, score(measurement, arm), effect, interaction, screened_out=effect.high < 0)
 
     return PaneScreen(
         control=score(measurement, PERCEPT),
         sets=tuple(judged(arm) for arm in measurement.names if arm != PERCEPT),
         model=measurement.model,
+        version=measurement.version,
         frames=len(measurement.papers),
         regime_id=measurement.regime_id,
         rendering_identity=measurement.rendering_identity,
@@ -76,7 +77,6 @@ def _with(panes: Sequence[str], extras: dict[str, Frame], sheet: Sheet) -> str:
     return render(replace(sheet.shown, **{pane: getattr(extras[sheet.id], pane) for pane in panes}))
 
 
-def _interaction(measurement: Measurement, *arms: str) -> Interval:
-    frames = zip(*(measurement.marks(arm) for arm in (*arms, PERCEPT)), strict=True)
-    gaps = [[both - one - other + none for both, one, other, none in zip(*frame, strict=True)] for frame in frames]
-    return by_frame(gaps).in_points
+def _interaction(measurement: Measurement, pair: str) -> Difference:
+    both, first, second = (gaps(measurement.marks(arm), measurement.marks(PERCEPT)) for arm in (pair, *pair.split("+")))
+    return Difference.of(pair, "each alone", gaps(gaps(both, first), second))

@@ -3,23 +3,19 @@
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
-from tiercel.base.errors import BadInput, Unavailable
-from tiercel.base.files import read_text, write_whole
+from tiercel.base.errors import BadInput
+from tiercel.base.files import write_whole
 from tiercel.reading.measurement import Measurement
 from tiercel.reading.shuffle import Trial
+from tiercel.reading.versioned import Versioned, read_versioned
 
 FORMAT = 1
 FOLDER = Path(__file__).with_name("answers")
 HEADLINE = FOLDER / "delta-360m.json"
 
 
-class _Format(Struct):
-    format: int
-
-
-class _File(_Format, omit_defaults=True):
+class _File(Versioned, frozen=True, omit_defaults=True):
     measurement: Measurement | None = None
     trial: Trial | None = None
 
@@ -30,13 +26,10 @@ def write_answers(path: Path, raw: Measurement | Trial) -> None:
 
 
 def read_answers(path: Path) -> Measurement | Trial:
-    text, hint = read_text(path, 2**28), "Give a file that `tiercel reading` wrote with --answers, unchanged."
+    hint = "Give a file that `tiercel reading` wrote with --answers, unchanged."
     try:
-        if (version := msgspec.json.decode(text, type=_Format).format) > FORMAT:
-            message = f"these answers have format {version}, and this release reads up to {FORMAT}"
-            raise Unavailable("newer-format", message, "Upgrade Tiercel.", file=str(path))
-        file = msgspec.json.decode(text, type=_File)
-    except msgspec.DecodeError as error:
+        file = read_versioned(path, _File, FORMAT)
+    except (msgspec.DecodeError, RecursionError) as error:
         raise BadInput("bad-answers", f"this is no file of answers: {error}", hint, file=str(path)) from None
     if raw := file.measurement or file.trial:
         return raw

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 
 from msgspec import Struct
 
@@ -14,7 +15,8 @@ from tiercel.percept.budget import squeeze
 from tiercel.percept.frame import Frame
 from tiercel.percept.view import DEFAULT_VIEW
 from tiercel.reading.facts import Facts, facts_of
-from tiercel.reading.marking import Question, numbers
+from tiercel.reading.marking import numbers
+from tiercel.reading.question import Question
 from tiercel.reading.regime import REGIME, Half, Regime
 from tiercel.reading.scenes import Dice, Scene, scenes, too_thin
 from tiercel.reading.templates import TEMPLATES, Template, Tier
@@ -41,7 +43,7 @@ class Sheet(Struct, frozen=True):
 
 def make_quiz(tape: Tape, half: Half, frames: int, seed: int = 0, regime: Regime = REGIME) -> list[Sheet]:
     """On one tape, a longer quiz begins with the shorter one."""
-    return [sheet for _, (sheet, _) in zip(range(frames), staged(tape, half, seed, regime), strict=False)]
+    return [sheet for sheet, _ in islice(staged(tape, half, seed, regime), frames)]
 
 
 def staged(tape: Tape, half: Half, seed: int = 0, regime: Regime = REGIME) -> Iterator[tuple[Sheet, Scene]]:

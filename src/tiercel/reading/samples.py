@@ -9,7 +9,7 @@ from tiercel.base.errors import BadInput, Refused
 from tiercel.models.port import Message
 from tiercel.percept.render import CANONICAL
 from tiercel.reading.examiner import posed, prompt_for
-from tiercel.reading.marking import Question, is_right
+from tiercel.reading.marking import mark
 from tiercel.reading.quiz import Sheet
 from tiercel.reading.regime import REGIME
 from tiercel.reading.templates import TEMPLATES
@@ -55,7 +55,7 @@ def reward(
 ) -> list[float]:
     """The quiz as a reward function for TRL's GRPO trainer, over the columns of `rows`."""
     return [
-        float(is_right(Question("", "RECALL", text, truth, tuple(options)), completion[-1]["content"]))
+        float(mark(text, truth, options, completion[-1]["content"]))
         for completion, text, truth, options in zip(completions, question, answer, choices, strict=True)
     ]
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tiercel.reading.arms import PERCEPT
 from tiercel.reading.intervals import Interval, by_frame
-from tiercel.reading.measurement import Measurement, Score, paired, score
+from tiercel.reading.measurement import Difference, Measurement, Score, gaps, score
 from tiercel.store.store import Kind
 
 _FEWEST_STEPS = 8
@@ -22,12 +22,18 @@ class Trial(Struct, frozen=True):
     losses: tuple[float, ...]
     twin_losses: tuple[float, ...]
 
+    def __post_init__(self) -> None:
+        if not self.before.papers == self.after.papers == self.twin.papers:
+            raise ValueError("the three sittings were not asked the same questions")
+        if not self.losses or len(self.losses) != len(self.twin_losses):
+            raise ValueError("the two trainings do not each have a loss for every step")
+
 
 TRIAL = Kind("reading-shuffle", Trial)
 
 
 class Shuffle(Struct, frozen=True, kw_only=True):
-    """`loss_gap` is the twin's loss less the real one's, over the last half of the steps. The rest are in points."""
+    """`loss_gap` is the twin's loss less the real one's, over the last half of the steps."""
 
     status: Literal["passed", "failed", "void"]
     reason: str
@@ -35,8 +41,8 @@ class Shuffle(Struct, frozen=True, kw_only=True):
     after: Score
     twin: Score
     loss_gap: Interval
-    over_before: Interval
-    over_twin: Interval
+    over_before: Difference
+    over_twin: Difference
     model: str
     version: str
     steps: int
@@ -47,7 +53,7 @@ class Shuffle(Struct, frozen=True, kw_only=True):
 
 def shuffle_of(trial: Trial) -> Shuffle:
     after, gap = trial.after, _loss_gap(trial.losses, trial.twin_losses)
-    over_twin = paired(after.marks(PERCEPT), trial.twin.marks(PERCEPT))
+    over_twin = Difference.of("after", "twin", gaps(after.marks(PERCEPT), trial.twin.marks(PERCEPT)))
     status: Literal["passed", "failed", "void"]
     if len(trial.losses) < _FEWEST_STEPS or gap.low <= 0:
         status, reason = "void", "the two training losses did not part, so the shuffle shows nothing: train for longer"
@@ -62,7 +68,7 @@ def shuffle_of(trial: Trial) -> Shuffle:
         after=score(after, PERCEPT),
         twin=score(trial.twin, PERCEPT),
         loss_gap=gap,
-        over_before=paired(after.marks(PERCEPT), trial.before.marks(PERCEPT)),
+        over_before=Difference.of("after", "before", gaps(after.marks(PERCEPT), trial.before.marks(PERCEPT))),
         over_twin=over_twin,
         model=after.model,
         version=after.version,
@@ -75,5 +81,5 @@ def shuffle_of(trial: Trial) -> Shuffle:
 
 def _loss_gap(losses: Sequence[float], twin_losses: Sequence[float]) -> Interval:
     """Step for step the two see the same questions and answers, so the gaps are paired."""
-    gaps = [[twin - real] for real, twin in zip(losses, twin_losses, strict=True)]
-    return by_frame(gaps[len(gaps) // 2 :])
+    steps = [[twin - real] for real, twin in zip(losses, twin_losses, strict=True)]
+    return by_frame(steps[len(steps) // 2 :])

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tiercel.base.errors import BadInput
 from tiercel.reading.audit import synthetic_quiz
 from tiercel.reading.gate import GATE_FRAMES, SCRIPT, Candidate, GateVerdict, Script, verdict
-from tiercel.reading.marking import Question
+from tiercel.reading.question import Question
 from tiercel.store.store import Kind, Store
 
 INSTRUCTIONS = (

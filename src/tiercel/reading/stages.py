@@ -6,10 +6,11 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tiercel.base.canonical import canonical_bytes, identity
-from tiercel.base.errors import BadInput, Unavailable
-from tiercel.base.files import read_text, write_whole
+from tiercel.base.errors import BadInput
+from tiercel.base.files import write_whole
 from tiercel.percept.render import CANONICAL
 from tiercel.reading.judgment import Judgment
 from tiercel.reading.measurement import Progress
@@ -17,6 +18,7 @@ from tiercel.reading.quiz import Sheet
 from tiercel.reading.regime import REGIME
 from tiercel.reading.samples import Chat, dialogue, require_training_half, rows, shuffled
 from tiercel.reading.trainer import Schedule, Trainer
+from tiercel.reading.versioned import Versioned, read_versioned
 
 FORMAT = 1
 _RECORD = "training.json"
@@ -34,20 +36,15 @@ class Recipe(Struct, frozen=True):
     seed: int
 
 
-class Training(Struct, frozen=True):
+class Training(Versioned, frozen=True):
     """`losses` has a value for each supervised step, and is empty until the training has finished."""
 
     recipe: Recipe
     samples: str
     regime_id: str
     rendering_identity: str
-    format: int
     losses: tuple[float, ...] = ()
     rewards: tuple[float, ...] = ()
-
-
-class _Format(Struct):
-    format: int
 
 
 def train_reading(recipe: Recipe, sheets: Sequence[Sheet], folder: Path, progress: Progress) -> Training:
@@ -75,13 +72,13 @@ def _train(
     adapter: str | None,
     work: Callable[[Trainer], tuple[list[float], list[float]]],
 ) -> Training:
-    begun = Training(recipe, samples, REGIME.id, CANONICAL.identity, FORMAT)
+    begun = Training(FORMAT, recipe, samples, REGIME.id, CANONICAL.identity)
     if (found := _claim(folder, begun)).losses:
         return found
     trainer = Trainer(recipe.base, folder, recipe.schedule, recipe.seed, adapter)
     losses, rewards = work(trainer)
     trainer.save()
-    finished = msgspec.structs.replace(begun, losses=tuple(losses), rewards=tuple(rewards))
+    finished = replace(begun, losses=tuple(losses), rewards=tuple(rewards))
     write_whole(folder / _RECORD, canonical_bytes(finished))
     trainer.tidy()
     return finished
@@ -89,8 +86,8 @@ def _train(
 
 def _claim(folder: Path, begun: Training) -> Training:
     """The folder must be new, or hold this very training. Nothing else is ever written over."""
-    found = _read(folder / _RECORD) if (folder / _RECORD).is_file() else None
-    if found and msgspec.structs.replace(found, losses=(), rewards=()) == begun:
+    found = _read(folder / _RECORD)
+    if found and replace(found, losses=(), rewards=()) == begun:
         return found
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         message = "this holds another training, or other files"
@@ -100,11 +97,7 @@ def _claim(folder: Path, begun: Training) -> Training:
 
 
 def _read(path: Path) -> Training | None:
-    text = read_text(path, 2**26)
     try:
-        if (version := msgspec.json.decode(text, type=_Format).format) > FORMAT:
-            message = f"this training has format {version}, and this release reads up to {FORMAT}"
-            raise Unavailable("newer-format", message, "Upgrade Tiercel.", file=str(path))
-        return msgspec.json.decode(text, type=Training)
+        return read_versioned(path, Training, FORMAT) if path.is_file() else None
     except msgspec.DecodeError:
         return None

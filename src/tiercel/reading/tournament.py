@@ -12,6 +12,7 @@ class Tournament(Struct, frozen=True, kw_only=True):
     standings: tuple[Score, ...]
     versus: tuple[Difference, ...]
     model: str
+    version: str
     tokenizer: str
     frames: int
     regime_id: str
@@ -25,6 +26,7 @@ def tournament_of(measurement: Measurement) -> Tournament:
         standings=tuple(sorted(scores, key=lambda one: -(one.per_thousand_tokens or 0))),
         versus=tuple(difference(measurement, arm, PERCEPT) for arm in measurement.names if arm != PERCEPT),
         model=measurement.model,
+        version=measurement.version,
         tokenizer=measurement.tokenizer,
         frames=len(measurement.papers),
         regime_id=measurement.regime_id,

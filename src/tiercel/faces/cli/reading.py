@@ -6,58 +6,40 @@ from typing import Annotated
 import typer
 
 from tiercel.faces.cli import reading_tables as tables
+from tiercel.faces.cli.agent import ModelOption
 from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import AsJson, emit, progress
 from tiercel.faces.cli.reading_options import (
     AnswersFile,
     Arms,
-    Frames,
+    AuditSourceFlags,
     HalfOption,
     ModelFlags,
-    ModelName,
-    Seed,
-    Tapes,
+    Panes,
+    QuizSourceFlags,
+    SourceFlags,
 )
 from tiercel.faces.cli.reading_training import export, shuffle, train
-from tiercel.faces.cli.tape_options import TapeFlags
 from tiercel.models.model import open_model
 from tiercel.operations import reading as operation
 from tiercel.operations import reading_board, reading_gate
-from tiercel.operations.reading import FrameSource
-from tiercel.reading.audit import AUDIT_FRAMES, require_sound
+from tiercel.reading.audit import require_sound
 
 reading = typer.Typer(help="Measure whether a model can read the screen.", rich_markup_mode=None, add_completion=False)
 
 
 @reading.command()
 @expand
-def quiz(
-    *,
-    half: HalfOption = "training",
-    tape: Tapes = None,
-    frames: Frames = 1,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
-    as_json: AsJson = False,
-) -> None:
+def quiz(given: QuizSourceFlags, half: HalfOption = "training", as_json: AsJson = False) -> None:
     """Show screens with their questions and true answers."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
-    emit(operation.quiz(source, half), as_json, tables.show_pages)
+    emit(operation.quiz(given.parsed(), half), as_json, tables.show_pages)
 
 
 @reading.command()
 @expand
-def audit(
-    *,
-    tape: Tapes = None,
-    frames: Frames = AUDIT_FRAMES,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
-    as_json: AsJson = False,
-) -> None:
+def audit(given: AuditSourceFlags, as_json: AsJson = False) -> None:
     """Check the quiz itself: an oracle, a parser, blind readers and leaks. Exits 3 when it fails."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
-    result = operation.audit(source)
+    result = operation.audit(given.parsed())
     emit(result, as_json, tables.show_audit)
     require_sound(result)
 
@@ -65,22 +47,18 @@ def audit(
 @reading.command()
 @expand
 def delta(
-    *,
-    model: ModelName,
+    model: ModelOption,
     options: ModelFlags,
+    given: SourceFlags,
     arms: Arms = None,
     half: HalfOption = "gate",
     answers: AnswersFile = None,
-    tape: Tapes = None,
-    frames: Frames = 40,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
     as_json: AsJson = False,
 ) -> None:
     """Compare a model's reading of the percept with its reading of brokers' JSON."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     with progress("screens") as on_screen:
-        result = operation.delta(open_model(model, options.settings(seed)), source, arms or (), half, on_screen)
+        result = operation.delta(open_model(model, options.settings(given.seed)), source, arms or (), half, on_screen)
     emit(result, as_json, tables.show_delta)
     _save(result.measurement_id, answers)
 
@@ -88,21 +66,17 @@ def delta(
 @reading.command()
 @expand
 def tournament(
-    *,
-    model: ModelName,
+    model: ModelOption,
     options: ModelFlags,
+    given: SourceFlags,
     arms: Arms = None,
     answers: AnswersFile = None,
-    tape: Tapes = None,
-    frames: Frames = 40,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
     as_json: AsJson = False,
 ) -> None:
     """Compare encodings of the same facts, on accuracy per token and per dollar."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     with progress("screens") as on_screen:
-        result = operation.tournament(open_model(model, options.settings(seed)), source, arms or (), on_screen)
+        result = operation.tournament(open_model(model, options.settings(given.seed)), source, arms or (), on_screen)
     emit(result, as_json, tables.show_tournament)
     _save(result.measurement_id, answers)
 
@@ -110,23 +84,17 @@ def tournament(
 @reading.command()
 @expand
 def panes(
-    *,
-    model: ModelName,
+    model: ModelOption,
     options: ModelFlags,
-    names: Annotated[
-        list[str] | None, typer.Option("--pane", metavar="NAME", help="Screen only this pane. It repeats.")
-    ] = None,
+    given: SourceFlags,
+    names: Panes = None,
     answers: AnswersFile = None,
-    tape: Tapes = None,
-    frames: Frames = 40,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
     as_json: AsJson = False,
 ) -> None:
     """Screen out panes, and pairs of panes, that make the rest harder to read."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     with progress("screens") as on_screen:
-        result = operation.pane_screen(open_model(model, options.settings(seed)), source, names or (), on_screen)
+        result = operation.pane_screen(open_model(model, options.settings(given.seed)), source, names or (), on_screen)
     emit(result, as_json, tables.show_panes)
     _save(result.measurement_id, answers)
 
@@ -134,20 +102,12 @@ def panes(
 @reading.command()
 @expand
 def gate(
-    *,
-    model: ModelName,
-    options: ModelFlags,
-    answers: AnswersFile = None,
-    tape: Tapes = None,
-    frames: Frames = 40,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
-    as_json: AsJson = False,
+    model: ModelOption, options: ModelFlags, given: SourceFlags, answers: AnswersFile = None, as_json: AsJson = False
 ) -> None:
     """Sit a model for the reading gate, on the record. Exits 3 unless it has passed."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     with progress("screens") as on_screen:
-        result = reading_gate.gate(open_model(model, options.settings(seed)), source, on_screen)
+        result = reading_gate.gate(open_model(model, options.settings(given.seed)), source, on_screen)
     emit(result, as_json, tables.show_gate)
     _save(result.measurement_id, answers)
     reading_gate.require_gate(result.verdict.model, result.verdict.version)
@@ -159,8 +119,8 @@ for command in (export, train, shuffle):
 
 @reading.command()
 def verdict(
-    model: Annotated[str, typer.Argument(help="The model, as a profile names it.")],
-    version: Annotated[str, typer.Argument(help="Its version, as a profile names it.")] = "",
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="The model, as a profile names it.")],
+    version: Annotated[str, typer.Argument(metavar="[VERSION]", help="Its version, as a profile names it.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Look up a model's gate verdict, or an outside agent's."""
@@ -184,7 +144,9 @@ def falsify(as_json: AsJson = False) -> None:
 
 @reading.command()
 def rescore(
-    files: Annotated[list[Path] | None, typer.Argument(help="By default, the published ones.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE...]", help="By default, the published ones.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Mark files of raw answers again."""

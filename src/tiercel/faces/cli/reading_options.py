@@ -1,41 +1,78 @@
 """The flags of `tiercel reading`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
 from tiercel.agent.options import AgentOptions
+from tiercel.faces.cli.agent import AgentFlags
 from tiercel.faces.cli.flags import Flags
+from tiercel.faces.cli.tape_options import TapeFlags
+from tiercel.market.tape.options import TapeOptions
+from tiercel.operations.reading import FrameSource
+from tiercel.operations.reading_training import TRAINING_FRAMES
+from tiercel.reading.audit import AUDIT_FRAMES
+from tiercel.reading.gate import GATE_FRAMES
 from tiercel.reading.regime import Half
 from tiercel.reading.trainer import Schedule
 
-_MODELS = "anthropic:NAME, openai:NAME, bedrock:NAME, scripted:FILE, or a Hugging Face name or folder."
-ModelName = Annotated[str, typer.Option("--model", metavar="NAME", help=_MODELS)]
-Weights = Annotated[str, typer.Option("--model", metavar="NAME", help="A Hugging Face name or folder.")]
-Tapes = Annotated[
-    list[str] | None, typer.Option("--tape", metavar="PATH", help="Draw Frames from this tape, not a synthetic one.")
-]
-Frames = Annotated[int, typer.Option(metavar="N", help="How many Frames. Each has six to eight questions.")]
-Seed = Annotated[int, typer.Option(help="Chooses the moments, plans and questions.")]
-HalfOption = Annotated[Half, typer.Option(help="Which template families to ask.")]
-Arms = Annotated[list[str] | None, typer.Option("--arm", metavar="NAME", help="Run only this arm. It repeats.")]
-AnswersFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the raw answers, for `rescore`.")]
-Folder = Annotated[Path, typer.Option(metavar="FOLDER", help="Where the adapter goes. The same command resumes.")]
+
+class GivenSource(TapeOptions, frozen=True, kw_only=True):
+    """`FrameSource` as a command line can spell it. The subclasses differ only in how many Frames are usual."""
+
+    tape: list[str] | None = None
+    frames: int = GATE_FRAMES
+    seed: int = 0
+
+    def parsed(self) -> FrameSource:
+        options = TapeOptions(**{name: getattr(self, name) for name in TapeOptions.__struct_fields__})
+        return FrameSource(self.tape or None, self.frames, self.seed, options)
+
+
+class _ToShow(GivenSource, frozen=True, kw_only=True):
+    frames: int = 1
+
+
+class _ToAudit(GivenSource, frozen=True, kw_only=True):
+    frames: int = AUDIT_FRAMES
+
+
+class _ToTrain(GivenSource, frozen=True, kw_only=True):
+    frames: int = TRAINING_FRAMES
+
+
+_SOURCE = Flags(
+    tape=typer.Option(
+        metavar="PATH", help="Draw Frames from this tape, not a synthetic one. Repeat it to merge tapes."
+    ),
+    frames=typer.Option(metavar="N", help="How many Frames. Each has six to eight questions."),
+    seed=typer.Option(help="Chooses the moments, plans and questions."),
+    **get_args(TapeFlags)[1].options,
+)
+SourceFlags = Annotated[GivenSource, _SOURCE]
+QuizSourceFlags = Annotated[_ToShow, _SOURCE]
+AuditSourceFlags = Annotated[_ToAudit, _SOURCE]
+TrainingSourceFlags = Annotated[_ToTrain, _SOURCE]
+
+_AS_AGENT = ("temperature", "thinking_level", "retries", "token_cap", "dollar_cap", "price", "base_url", "lora")
 ModelFlags = Annotated[
     AgentOptions,
     Flags(
-        temperature=typer.Option(help="By default the provider's own, and 0 for a local model."),
-        thinking_level=typer.Option(metavar="LEVEL", help="minimal, low, medium, high, xhigh or max."),
         max_tokens=typer.Option(metavar="N", help="The longest reply of a hosted model, thinking included."),
         deadline=typer.Option(metavar="DURATION", help="The longest wait for a call, or a local model's Frame."),
-        retries=typer.Option(metavar="N", help="Further tries after a rate limit, server error or timeout."),
-        token_cap=typer.Option(metavar="N", help="The most tokens for the whole run."),
-        dollar_cap=typer.Option(metavar="DOLLARS", help="The most that the whole run may cost."),
-        price=typer.Option(metavar="IN,OUT", help="Dollars for a million tokens, where the cost table has no price."),
-        base_url=typer.Option(metavar="URL", help="An OpenAI-compatible server, such as http://localhost:11434/v1."),
-        lora=typer.Option(metavar="FOLDER", help="A LoRA adapter for a local model."),
+        **{name: get_args(AgentFlags)[1].options[name] for name in _AS_AGENT},
     ),
+]
+Weights = Annotated[str, typer.Option("--model", metavar="NAME", help="A Hugging Face name or folder.")]
+HalfOption = Annotated[Half, typer.Option(help="Which template families to ask.")]
+Arms = Annotated[list[str] | None, typer.Option("--arm", metavar="NAME", help="Run only this arm. Repeat it for more.")]
+Panes = Annotated[
+    list[str] | None, typer.Option("--pane", metavar="NAME", help="Screen only this pane. Repeat it for more.")
+]
+AnswersFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the raw answers, for `rescore`.")]
+Folder = Annotated[
+    Path, typer.Option("--out", "-o", metavar="FOLDER", help="Where the adapter goes. The same command resumes.")
 ]
 ScheduleFlags = Annotated[
     Schedule,

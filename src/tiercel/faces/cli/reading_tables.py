@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tiercel.faces.cli.output import table
+from tiercel.faces.cli.output import note, table
 from tiercel.operations.reading import Pages, Rescored
 from tiercel.operations.reading_board import Falsifiers
 from tiercel.operations.reading_gate import GateResult, GateVerdict
@@ -10,18 +10,18 @@ from tiercel.operations.reading_training import Trained
 from tiercel.reading.audit import Audit
 from tiercel.reading.board import Board
 from tiercel.reading.delta import Delta
-from tiercel.reading.intervals import Interval
 from tiercel.reading.measurement import Difference, Score
 from tiercel.reading.panes import PaneScreen
 from tiercel.reading.shuffle import Shuffle
 from tiercel.reading.templates import TIERS
 from tiercel.reading.tournament import Tournament
 
+_FEW_FRAMES = 20
 _SCORE_COLUMNS = ("right", "95% interval", *TIERS, "tokens", "per 1,000 tokens", "right a dollar")
 
 
 def show_pages(pages: Pages) -> None:
-    for page in pages.frames:
+    for page in pages.screens:
         print(f"{page.screen}\n")
         table(("tier", "question", "answer"), [(one.tier, one.text, one.answer) for one in page.questions])
         print()
@@ -44,11 +44,13 @@ def show_delta(delta: Delta) -> None:
     print(f"Against {delta.against}: " + "; ".join(f"{tier} {_points(one)}" for tier, one in delta.by_tier.items()))
     for arm, share in delta.token_share.items():
         print(f"The percept takes {share:.0%} of the tokens of {arm}.")
+    _caution(delta.frames)
 
 
 def show_tournament(result: Tournament) -> None:
     title = f"{result.model}: {result.frames} Frames, tokens by {result.tokenizer}"
     _scores(result.standings, {one.arm: one for one in result.versus}, "minus the percept", title)
+    _caution(result.frames)
 
 
 def show_panes(result: PaneScreen) -> None:
@@ -63,6 +65,7 @@ def show_panes(result: PaneScreen) -> None:
     columns = ("panes added", "right", "tokens", "effect", "interaction", "verdict")
     table(columns, [control, *rows], f"{result.model}: {result.frames} Frames")
     print("\nThe quiz can only screen a pane out. A pane gets in by GRADE view.")
+    _caution(result.frames)
 
 
 def show_verdict(verdict: GateVerdict) -> None:
@@ -133,6 +136,11 @@ def show_rescored(results: dict[str, list[Rescored]]) -> None:
         print()
 
 
+def _caution(frames: int) -> None:
+    if frames < _FEW_FRAMES:
+        note(f"Intervals from fewer than {_FEW_FRAMES} Frames are too narrow.")
+
+
 def _scores(scores: Sequence[Score], versus: dict[str, Difference], heading: str, title: str) -> None:
     rows = [(score.arm, *_cells(score), _points(versus.get(score.arm))) for score in scores]
     table(("arm", *_SCORE_COLUMNS, heading), rows, title)
@@ -155,7 +163,5 @@ def _percent(share: float | None) -> str:
     return "" if share is None else f"{share:.1%}"
 
 
-def _points(gap: Difference | Interval | None) -> str:
-    if gap is None:
-        return ""
-    return f"{gap.mean if isinstance(gap, Interval) else gap.points:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})"
+def _points(gap: Difference | None) -> str:
+    return "" if gap is None else f"{gap.points:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})"

@@ -9,35 +9,22 @@ from tiercel.base.errors import BadInput
 from tiercel.faces.cli import reading_tables as tables
 from tiercel.faces.cli.flags import expand
 from tiercel.faces.cli.output import AsJson, emit, progress
-from tiercel.faces.cli.reading_options import (
-    Folder,
-    Frames,
-    ScheduleFlags,
-    Seed,
-    Tapes,
-    Weights,
-)
-from tiercel.faces.cli.tape_options import TapeFlags
+from tiercel.faces.cli.reading_options import Folder, ScheduleFlags, TrainingSourceFlags, Weights
 from tiercel.operations import reading_training
-from tiercel.operations.reading import FrameSource
 
 
 @expand
 def export(
     *,
-    out: Annotated[Path, typer.Option(metavar="PATH", help="A JSONL file, or for inspect a folder.")],
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="PATH", help="A JSONL file, or for inspect a folder.")],
     format: Annotated[
         reading_training.ExportFormat, typer.Option(help="For TRL, for Inspect, or judgment samples.")
     ] = "chat",
-    tape: Tapes = None,
-    frames: Frames = 200,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
+    given: TrainingSourceFlags,
     as_json: AsJson = False,
 ) -> None:
     """Write the quiz, or judgment samples, for other tools."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
-    result = reading_training.export(out, format, source)
+    result = reading_training.export(out, format, given.parsed())
     emit(result, as_json, lambda done: print(f"Wrote {done.samples:,} samples to {done.path}"))
 
 
@@ -49,14 +36,11 @@ def train(
     schedule: ScheduleFlags,
     judgment: Annotated[bool, typer.Option("--judgment", help="Train on plans, going on from --lora.")] = False,
     lora: Annotated[str | None, typer.Option(metavar="FOLDER", help="The stage-0 adapter, for --judgment.")] = None,
-    tape: Tapes = None,
-    frames: Frames = 200,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
+    given: TrainingSourceFlags,
     as_json: AsJson = False,
 ) -> None:
     """Stage 0: LoRA fine-tuning on the training half, supervised and then GRPO, with the gate before and after."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     if judgment != bool(lora):
         raise BadInput("usage", "--judgment and --lora go together", "Give both, or neither for stage 0.")
     with progress("steps") as on_step:
@@ -69,18 +53,10 @@ def train(
 
 @expand
 def shuffle(
-    *,
-    model: Weights,
-    out: Folder,
-    schedule: ScheduleFlags,
-    tape: Tapes = None,
-    frames: Frames = 200,
-    seed: Seed = 0,
-    tape_options: TapeFlags,
-    as_json: AsJson = False,
+    model: Weights, out: Folder, schedule: ScheduleFlags, given: TrainingSourceFlags, as_json: AsJson = False
 ) -> None:
     """Stage 0 beside a twin that is trained on swapped screens. A stage 0 already in --out is kept."""
-    source = FrameSource(tape or None, frames, seed, tape_options)
+    source = given.parsed()
     with progress("steps") as on_step:
         result = reading_training.shuffle(model, out, source, schedule, on_step)
     emit(result, as_json, tables.show_shuffle)
