@@ -1,6 +1,8 @@
 """Stored runs and grades, as the commands that read them find them later."""
 
 import datetime
+import sqlite3
+from contextlib import closing
 
 import polars as pl
 from msgspec.structs import replace
@@ -58,3 +60,20 @@ def test_a_day_is_exported_once_however_often_it_is_named(cli, tmp_path):
 def test_a_refusal_that_comes_every_day_is_shown_once(cli):
     shown = cli("runs", "show", run(HOLD.replace("2R", "0.5R"), closing_at(1, 2, 3)).run_id).out
     assert shown.count("fix:") == 1 and "(and 2 more like it)" in shown
+
+
+def test_a_run_that_is_made_again_finds_its_tape_where_it_now_is(cli, tmp_path):
+    first = saved(tmp_path, closing_at(1, 2))
+    run_id = run(HOLD, first).run_id
+    moved = first.rename(tmp_path / "moved.parquet")
+    assert cli("runs", "verify", run_id).code == 2
+    assert run(HOLD, moved).run_id == run_id
+    assert cli("runs", "verify", run_id, "--json").json["verified"]
+
+
+def test_an_instance_that_has_lost_a_day_is_not_shown_as_a_shorter_one(cli, home):
+    result = run(HOLD, closing_at(1, 2))
+    with closing(sqlite3.connect(home / "store" / "index.sqlite")) as index, index:
+        index.execute("DELETE FROM documents WHERE key = ?", [result.days[1].run_id])
+    outcome = cli("runs", "show", result.run_id)
+    assert outcome.code == 4 and "damaged-store" in outcome.err

@@ -104,8 +104,8 @@ def sub_regimes(lineage: History) -> Iterator[SubRegime]:
             if min(len(inside), len(outside)) < FEWEST_DAYS:
                 continue
             if (interval(inside)[0] or 0) > max(0, interval(outside)[1] or 0):
-                fill = f"{judge.fill.name}-{judge.fill.version}"
-                yield SubRegime(lineage.name, axis, tag, fill, len(inside), in_r(inside.mean()), in_r(outside.mean()))
+                means = in_r(inside.mean()), in_r(outside.mean())
+                yield SubRegime(lineage.name, axis, tag, judge.fill.model, len(inside), *means)
 
 
 def _under(days: Days, axis: str, tag: str, wanted: bool) -> Floats:

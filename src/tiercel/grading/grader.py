@@ -23,7 +23,7 @@ from tiercel.grading.subjects import Subject, node_of
 from tiercel.lang.printer import to_text
 from tiercel.lang.syntax import Plan
 from tiercel.market.rows import Floats
-from tiercel.record.profile import instance_id
+from tiercel.record.profile import whole_id
 
 _FEW_FILLS = 0.5
 _FEWEST_DRAWS = round(1 / statistics.LEVEL) - 1
@@ -47,10 +47,6 @@ class Evidence:
     @property
     def stems(self) -> set[str]:
         return set(map(stem, self.subject.plans or (plan for day in self.replicates[0].days for plan in day.plans)))
-
-
-def whole_id(run_ids: Sequence[str]) -> str:
-    return run_ids[0] if len(run_ids) == 1 else instance_id(run_ids)
 
 
 def assemble(evidence: Evidence, otherwise: Counterfactuals, variants: int) -> Grade:

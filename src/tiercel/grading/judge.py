@@ -60,5 +60,5 @@ def common_judge(judges: Sequence[GradeJudge]) -> GradeJudge:
 
 def _text(value: FillStamp | str | None) -> str:
     if isinstance(value, FillStamp):
-        return f"{value.name}-{value.version} ({value.calibration_sha[:8]})"
+        return f"{value.model} ({value.calibration_sha[:8]})"
     return "none" if value is None else value[:16]

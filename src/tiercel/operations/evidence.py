@@ -15,7 +15,7 @@ from tiercel.engine.settings import Settings
 from tiercel.grading import decisions
 from tiercel.grading.admissibility import Credentials, Gate
 from tiercel.grading.counterfactuals import Replicate
-from tiercel.grading.grader import Evidence, whole_id
+from tiercel.grading.grader import Evidence
 from tiercel.grading.rehearsal import At, Stage, Take
 from tiercel.grading.subjects import Subject, rival_views, through_view
 from tiercel.grading.trades import DayRecord, day_records
@@ -30,7 +30,7 @@ from tiercel.operations.results import conclude
 from tiercel.operations.run_options import RunOptions
 from tiercel.record import archive
 from tiercel.record.cutoffs import load_registry
-from tiercel.record.profile import Profile
+from tiercel.record.profile import Profile, whole_id
 from tiercel.store.store import Store
 
 

@@ -59,7 +59,8 @@ def _lineage(history: History) -> Lineage:
     results = []
     for judge, days in history.judged.items():
         mean = fmean(fmean(sum(trade.r for trade in trades) for trades in runs) for runs in days.values())
-        fill = f"{judge.fill.name}-{judge.fill.version}"
-        results.append(Judged(fill, judge.corpus_tier, judge.blinding, judge.division, len(days), in_r(mean)))
+        results.append(
+            Judged(judge.fill.model, judge.corpus_tier, judge.blinding, judge.division, len(days), in_r(mean))
+        )
     variants = [to_text(plan) for plan in history.variants.values()]
     return Lineage(history.name, sorted(history.names), variants, history.runs, results)

@@ -15,9 +15,9 @@ from tiercel.engine.settings import Settings
 from tiercel.market.pricing import PRICE_MODEL
 from tiercel.market.tape.options import TapeOptions
 from tiercel.market.tape.sources import Sources
-from tiercel.record import archive
+from tiercel.record import archive, origins
 from tiercel.record.blotter import Blotter, in_r, project
-from tiercel.record.profile import Judge, Profile, instance_id, tape_hash
+from tiercel.record.profile import Judge, Profile, tape_hash, whole_id
 from tiercel.record.result import DayResult, RunResult
 from tiercel.store.store import Store
 
@@ -47,7 +47,8 @@ def conclude(
             if keep:
                 plans = tuple(dict.fromkeys(plan.name for day in blotter.days for plan in day.plans))
                 dates, judged = tuple(day.date for day in blotter.days), replace(profile, judge=judge_of(bus))
-                _keep(store, data, archive.StoredRun(run_id, dates, plans, blotter.pnl, judged, origin))
+                stored = archive.StoredRun(run_id, dates, plans, blotter.pnl, judged, origin)
+                origins.keep(store, archive.RUN, store.put_blob(data), stored)
         result = combine(blotters, bus.settings, profile, notes)
         if keep and len(blotters) > 1:
             instance = archive.StoredInstance(result.run_id, tuple(run_id for run_id, _ in blotters))
@@ -61,7 +62,7 @@ def combine(runs: list[tuple[str, Blotter]], settings: Settings, profile: Profil
     pnl = total(one.pnl for one in blotters)
     fence = ["the author is undeclared, so the contamination fence could not be applied (see --author)"]
     return RunResult(
-        run_id=run_ids[0] if len(runs) == 1 else instance_id(run_ids),
+        run_id=whole_id(run_ids),
         pnl=pnl,
         pnl_r=in_r(pnl, settings.r_usd),
         fees=total(one.fees for one in blotters),
@@ -81,11 +82,3 @@ def combine(runs: list[tuple[str, Blotter]], settings: Settings, profile: Profil
 def judge_of(bus: Bus) -> Judge:
     days = [event.tape for event in bus.events if type(event) is Closed]
     return Judge(archive.fill_stamp(bus.settings.fill), PRICE_MODEL, tape_hash(days))
-
-
-def _keep(store: Store, data: bytes, run: archive.StoredRun) -> None:
-    """The first telling stands: a later one can differ only in where the tape lay and in attested fields."""
-    store.put_blob(data)
-    with store.transaction():
-        if store.get(archive.RUN, run.run_id) is None:
-            store.put(archive.RUN, run.run_id, run)

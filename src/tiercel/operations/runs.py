@@ -113,6 +113,6 @@ def _difference(store: Store, run: archive.StoredRun, tapes: Tapes) -> str | Non
 def _listed(whole_id: str, runs: Sequence[archive.StoredRun]) -> Listed:
     dates, profile = [date for run in runs for date in run.dates], runs[0].profile
     plans = list(dict.fromkeys(plan for run in runs for plan in run.plans))
-    fill = f"{profile.judge.fill.name}-{profile.judge.fill.version}" if profile.judge else ""
+    fill = profile.judge.fill.model if profile.judge else ""
     pnl = total(run.pnl for run in runs)
     return Listed(whole_id, dates[0], dates[-1], len(dates), plans, pnl, fill, profile.model or profile.author)

@@ -12,6 +12,7 @@ from tiercel.engine.fills import TOUCH_CHANCE
 from tiercel.engine.settings import EXPECTED
 from tiercel.market.tape.options import TapeOptions
 from tiercel.record.profile import FillStamp, Profile
+from tiercel.store.database import damaged
 from tiercel.store.store import Kind, Store
 
 
@@ -60,8 +61,13 @@ def find(store: Store, name: str) -> tuple[str, list[StoredRun]]:
         message = f"{len(found)} stored runs start with {name!r}" if found else f"no stored run starts with {name!r}"
         raise BadInput("no-such-run", message, "Give an id, or enough of its start, from `tiercel runs list`.")
     instance = store.get(INSTANCE, found[0])
-    runs = [store.get(RUN, run_id) for run_id in (instance.run_ids if instance else found)]
-    return found[0], [run for run in runs if run]
+    return found[0], [_run(store, run_id) for run_id in (instance.run_ids if instance else found)]
+
+
+def _run(store: Store, run_id: str) -> StoredRun:
+    if (run := store.get(RUN, run_id)) is None:
+        raise damaged(store.root, f"the run {run_id} is missing from its instance")
+    return run
 
 
 def events_of(store: Store, run: StoredRun) -> tuple[bus.Began, list[bus.AnyEvent]]:

@@ -38,6 +38,10 @@ class FillStamp(Struct, frozen=True):
     version: str
     calibration_sha: str
 
+    @property
+    def model(self) -> str:
+        return f"{self.name}-{self.version}"
+
 
 class Judge(Struct, frozen=True):
     fill: FillStamp
@@ -125,6 +129,11 @@ def cell_key(judge: Judge, cell_config_id: str) -> str:
 
 def instance_id(run_ids: Sequence[str]) -> str:
     return identity({"runs": list(run_ids)})
+
+
+def whole_id(run_ids: Sequence[str]) -> str:
+    """The id by which runs that were made together are known."""
+    return run_ids[0] if len(run_ids) == 1 else instance_id(run_ids)
 
 
 def sequence_cell_key(cell_keys: Sequence[str]) -> str:

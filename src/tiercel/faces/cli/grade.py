@@ -96,7 +96,7 @@ def summary_row(one: Summary) -> tuple[object, ...]:
 
 def judge_text(judge: GradeJudge) -> str:
     tape = f"tape {judge.corpus[:12]} ({judge.corpus_tier})"
-    return f"{judge.fill.name}-{judge.fill.version}, {tape}, blinding {judge.blinding}"
+    return f"{judge.fill.model}, {tape}, blinding {judge.blinding}"
 
 
 def _show_grade(one: Grade) -> None:
