@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import polars as pl
+import pytest
 from msgspec.structs import replace
 
 from tests.grading.markets import HOLD, closing_at, grading, saved
@@ -77,3 +78,13 @@ def test_an_instance_that_has_lost_a_day_is_not_shown_as_a_shorter_one(cli, home
         index.execute("DELETE FROM documents WHERE key = ?", [result.days[1].run_id])
     outcome = cli("runs", "show", result.run_id)
     assert outcome.code == 4 and "damaged-store" in outcome.err
+
+
+@pytest.mark.parametrize("moves", [(1,), (1, 2)])
+def test_seeds_share_a_cell_and_fill_models_and_tapes_do_not(moves):
+    def shown(moves=moves, **options):
+        return show_run(run(HOLD, closing_at(*moves), **options).run_id)
+
+    first, reseeded = shown(), shown(seed=1)
+    assert first.cell_key == reseeded.cell_key and first.config_id != reseeded.config_id
+    assert first.cell_key not in (shown(fill="touch-v1").cell_key, shown((*moves[:-1], 9)).cell_key)

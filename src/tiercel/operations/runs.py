@@ -20,6 +20,7 @@ from tiercel.record import archive, origins
 from tiercel.record.blotter import project
 from tiercel.record.certification import certify, rank
 from tiercel.record.cutoffs import load_registry
+from tiercel.record.profile import cell_key, sequence_cell_key
 from tiercel.record.result import Listed, Runs, ShownRun
 from tiercel.store.store import Store
 
@@ -56,8 +57,16 @@ def show_run(run_id: str) -> ShownRun:
     profile, registry = weakest([run.profile for run in runs]), load_registry()
     result, certification = combine(blotters, began.settings, profile, ()), certify(profile, whole_id, registry)
     rankable = rank(profile, certification, [day.date for day in result.days], registry)
+    cells = [cell_key(run.profile.judge, profile.cell_config_id) for run in runs if run.profile.judge]
     return ShownRun(
-        **asdict(result), texts=list(texts), profile=profile, certification=certification, rankable=rankable
+        **asdict(result),
+        config_id=profile.config_id,
+        cell_config_id=profile.cell_config_id,
+        cell_key=cells[0] if len(cells) == 1 else sequence_cell_key(cells),
+        texts=list(texts),
+        profile=profile,
+        certification=certification,
+        rankable=rankable,
     )
 
 

@@ -56,8 +56,11 @@ class Runs(Struct, frozen=True):
 
 
 class ShownRun(RunResult, frozen=True):
-    """`profile` is the first day's, and `texts` all that was armed."""
+    """`profile` is the first day's, and `texts` all that was armed. Of several days, `cell_key` is the sequence's."""
 
+    config_id: str
+    cell_config_id: str
+    cell_key: str
     texts: list[str]
     profile: Profile
     certification: Certification

@@ -88,6 +88,7 @@ def _show_list(found: Runs) -> None:
 
 def _show_run(run: ShownRun) -> None:
     show_result(run)
+    print(f"Config id {run.config_id[:12]}; cell key {run.cell_key[:12]}.")
     print(f"Standing: {run.certification.status}, {'rankable' if run.rankable.rankable else 'not rankable'}.")
     for reason in run.certification.reasons:
         print(f"  {reason.message}")
