@@ -49,7 +49,7 @@ def test_an_unknown_keyword_is_named(tape):
 
 
 @pytest.mark.parametrize(
-    "keyword", [{"carry": "no"}, {"seed": 1.5}, {"date_order": "ymd"}, {"symbol": ["SPY"]}, {"r_usd": None}], ids=str
+    "keyword", [{"carry": "no"}, {"seed": 1.5}, {"date_order": "day"}, {"symbol": ["SPY"]}, {"r_usd": None}], ids=str
 )
 def test_a_keyword_of_the_wrong_type_is_named(tape, keyword):
     with pytest.raises(tiercel.BadInput, match=next(iter(keyword))):

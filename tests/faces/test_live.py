@@ -69,14 +69,13 @@ def test_advance_waits_for_a_live_wake_and_other_calls_go_on(run):
     assert [fill["time"] for fill in caller.get_result(day=day)["fills"]] == ["10:05:00"]
 
 
-def test_the_run_decides_who_may_sit_and_what_is_enacted(run):
+def test_the_run_decides_who_may_sit(run):
     def admit(author):
         if author.model != "reader":
             raise Refused("reading-gate", "it has not passed", "Sit the gate.")
 
-    held = []
-    caller = run.caller(admit=admit, enact=held.append)
+    caller = run.caller(admit=admit)
     assert caller.open_day()["code"] == "reading-gate"
     assert caller.arm(day="live", text=SHARE)["code"] == "day-not-open"
     caller.arm(day=caller.open_day(author={"model": "reader"})["day"], text=SHARE)
-    assert (len(held), run.session.armed.statements) == (1, ())
+    assert [plan.name for plan in run.session.armed.statements] == ["one"]

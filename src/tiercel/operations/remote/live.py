@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiercel.agent.shift import Shift
-from tiercel.lang.syntax import Document
 from tiercel.record.profile import Profile
 from tiercel.record.result import RunResult
 
@@ -18,7 +17,5 @@ class LiveDay:
     """Do some work on the shift while no tick is being handled, and return what it returns."""
     result: Callable[[], RunResult | None]
     """None until the day is closed and stored."""
-    enact: Callable[[Document], object] | None = None
-    """Takes checked text, between ticks, in place of `Shift.enact`."""
     admit: Callable[[Profile], object] | None = None
     """Is told the declared author when the day is opened, and may raise `Refused`."""

@@ -80,9 +80,9 @@ class Research:
 
     def run(self, request: requests.Replay) -> RunResult:
         """Replay plans over every day of a tape, and store the run."""
-        tape, document = self._tape(request), self._armable(request.text)
+        tape, text = self._tape(request), self._armable(request.text)
         author = requests.profile_of(request.author, self._face, self._settings.seed)
-        result = replay(document, tape.sources, self._terms.run, tape.options, author=author, face=self._face)
+        result = replay(text, tape.sources, self._terms.run, tape.options, author=author, face=self._face, files=False)
         return replace(result, notes=[*tape.labels, *result.notes])
 
     def frame(self, request: requests.Frame) -> Screen:
@@ -103,10 +103,10 @@ class Research:
 
     def grade(self, request: requests.Replay) -> Grades:
         """Run the GRADE statements in the text: mean R a day with its interval, by cell, and against nulls."""
-        tape, document = self._tape(request), self._armable(request.text)
+        tape, text = self._tape(request), self._armable(request.text)
         author = requests.profile_of(request.author, self._face, self._settings.seed)
         result = grading.grade(
-            document, tape.sources, self._terms.run, tape.options, author=author, face=self._face, files=False
+            text, tape.sources, self._terms.run, tape.options, author=author, face=self._face, files=False
         )
         return replace(result, notes=[*tape.labels, *result.notes])
 
@@ -133,11 +133,10 @@ class Research:
     def _load(self, text: str) -> Document:
         return language.load(text, risk=self._settings.risk, files=False)
 
-    def _armable(self, text: str) -> Document:
-        document = self._load(text)
+    def _armable(self, text: str) -> str:
         if self._terms.offer.read_back:
-            reading_back.require_agreement(document, r_usd=self._settings.r_usd)
-        return document
+            reading_back.require_agreement(self._load(text), r_usd=self._settings.r_usd)
+        return text
 
     def _tape(self, request: requests.OfTape) -> _Tape:
         owners = self._terms.tape

@@ -116,7 +116,7 @@ class LiveSeat(Seat):
     def enact(self, shift: Shift, text: str, document: Document) -> None:
         shift.wait(0)
         shift.session.note("reply", text)
-        (self._live.enact or shift.enact)(document)
+        shift.enact(document)
 
     def advance(self, timeout: float) -> bool:
         deadline = time.monotonic() + timeout
