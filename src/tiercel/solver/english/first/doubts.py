@@ -55,11 +55,25 @@ def check_possessor(world: World, tagged: str, holder: str, thing: str) -> None:
             raise world.refuse(f"{word!r} could be more than one person's")
 
 
+def check_antecedent(world: World, tagged: str, holder: str, thing: str) -> None:
+    """`them` and `the apples` are taken for all that the holder has, and may be only the last that were named."""
+    if not match("[PART of|all [of]] (them|it|the (NOUN|money))", tagged) or match("ANY (rest|remaining ANY)", tagged):
+        return
+    last = next((given for given in reversed(world.givens) if given.thing == thing), None)
+    if last and holder == world.subject and holder not in last.owners:
+        raise world.refuse(f"they could be {last.owners[0]}'s: say 'his' or 'her', or the number")
+    is_all = tagged.startswith("all ") and ("them" not in tagged.split() or (holder, thing) not in world.stated)
+    if (holder, thing) in world.risen and not is_all:
+        raise world.refuse("it could be the last amount or the whole: say 'all the' and the noun, or the number")
+
+
 def check_count(world: World, number: str, tagged_noun: str) -> None:
     """In "a few pens" and "2 billion shares", the number that was read is not the number of things."""
     noun = tagged_noun.partition(" of ")[0]
     if _MAGNITUDES.intersection(plain(noun).split()[:-1]) or (number[0] == "@" and is_plural(noun)):
         raise world.refuse("the text does not say exactly how many")
+    if number[0] == "#" and world.wording(number).endswith(".000"):
+        raise world.refuse("the point could mark thousands: use a comma")
 
 
 def one_or_many(world: World, tagged_noun: str) -> str:

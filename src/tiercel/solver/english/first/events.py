@@ -1,11 +1,12 @@
 """Having, gaining, losing, buying and selling."""
 
-from tiercel.solver.english.first import phrases, stores
+from tiercel.solver.english.first import event_doubts, phrases, stores
 from tiercel.solver.english.first.groups import paced, price_each, price_name
 from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject, unpack
 from tiercel.solver.english.first.rules import Rules, verb_of
 from tiercel.solver.english.first.templates import Parts, match, plain
 from tiercel.solver.english.first.world import MONEY, Item, Trade, World, add, is_lot, is_person, multiply, subtract
+from tiercel.solver.english.first.worth import exceeds
 from tiercel.solver.english.problem import Expression, Unknown
 
 EVENTS: Rules[None] = Rules()
@@ -92,10 +93,18 @@ def _event(world: World, parts: Parts) -> None:
             and not _is_growth(verb, member)
         ):
             raise world.refuse("what one already has cannot be gained")
+        event_doubts.check_part_of_them(world, holder, member["item"])
         found = phrases.item(world, member["item"], setting)
         if parts["timed"] and world.units.family(found.thing) != world.units.family("hour"):
             raise world.refuse("'for' is not followed by a time")
+        spoken = "pay" if plain(parts["verb"]) in ("pay", "pays", "paid") else verb
+        # A sum paid to a third party is not the price of what was bought.
+        event_doubts.check_new_event(world, owner, verb if other else spoken, found, member)
         happen(world, owner, parts["verb"], found, other)
+        if other:
+            world.exchanged[other, found.thing] = found.amount
+        elif member[""] == member["item"]:
+            event_doubts.note_unnamed_party(world, owner, spoken, found.thing)
     _forget_several(world, members)
 
 
@@ -131,6 +140,8 @@ def _trade(world: World, parts: Parts) -> None:
     other = parts["other"] and party(world, parts["other"])
     verb = verb_of(parts["verb"])[1]
     buying = verb == "buy"
+    if match("(cover|covers|covered|WORD back)", parts["verb"]) and all(trade.buying for trade in world.trades):
+        raise world.refuse("nothing was sold before: give the short sale first")
     members = listed(world, _BOUGHT, parts["items"])
     # In "3 pens and 2 books for $9" the price could be of both.
     shared_price = members[-1]["price"] and not all(member["price"] for member in members)
@@ -140,6 +151,8 @@ def _trade(world: World, parts: Parts) -> None:
         role = "" if member["per"] else "event"
         found = phrases.item(world, member["item"], Setting(role, (owner, other) if other else (owner,), owner, verb))
         each, total = _paid(world, found, member, "entry" if buying else "exit")
+        if buying:
+            event_doubts.check_unpaid(world, owner, total)
         world.trades.append(Trade(buying, owner, found, each, total))
         amount, thing = _held(world, owner, found)
         world.deeds[owner, verb, thing].append(amount)
@@ -151,6 +164,7 @@ def _trade(world: World, parts: Parts) -> None:
             if who:
                 world.change(who, thing, gains, amount)
                 world.change(purse, MONEY, not gains, total)
+                world.exchanged[who, MONEY] = total
     world.parties += [other] if other and not buying else []
     _forget_several(world, members)
 
@@ -172,8 +186,8 @@ def _paid(world: World, found: Item, parts: Parts, term: str) -> tuple[Expressio
         return None, world.given(parts["price"])
     if parts["each"] and _is_sold_in_lots(world, parts["item"]):
         raise world.refuse("'each' could be each thing or each lot: say 'per'")
-    if found.thing.split()[-1] in ("call", "put", "option", "future"):
-        raise world.refuse("the price could be per share or per point: say 'contracts' and give the multiplier")
+    if contracts and (parts["each"] or plain(parts["per"]).endswith("contract")):
+        world.notes["priced by the contract"] = parts["price"]
     each = price_each(world, found.thing, parts["price"], parts["per"])
     return each, multiply(found.amount, each, *contracts)
 
@@ -197,7 +211,9 @@ def _come_or_go(world: World, parts: Parts) -> None:
     thing = phrases.thing_of(world, noun["thing"])[0] if noun else MONEY
     owner = world.only(world.holders(unpack(world, Item(Unknown(""), thing)).thing), "owner")
     found = unpack(world, phrases.amount(world, parts["amount"], Setting("event", (owner,))))
-    world.change(owner, found.thing, verb_of(parts["verb"])[0] == "arrive", found.amount)
+    if arrives := verb_of(parts["verb"])[0] == "arrive":
+        event_doubts.check_arrival(world, parts)
+    world.change(owner, found.thing, arrives, found.amount)
     world.subject = ""
 
 
@@ -215,6 +231,8 @@ def _label(world: World, parts: Parts) -> None:
         value = multiply(world.given(parts["number"]), whole)
     else:
         value = world.given(parts["number"], counted=True)
+    if exceeds(world, value, whole):
+        raise world.refuse("a part is more than the whole")
     world.state(owner, label, value)
     labels.append(label)
     world.last_thing = thing

@@ -4,11 +4,13 @@ from tiercel.solver.english.first import phrases
 from tiercel.solver.english.first.phrases import Setting, deed_verb, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
 from tiercel.solver.english.first.templates import EACH_VERBS, Parts, match, plain
-from tiercel.solver.english.first.world import MONEY, Item, World, divide, multiply
+from tiercel.solver.english.first.world import MONEY, Item, World, divide, is_person, multiply
 from tiercel.solver.english.problem import Expression, Given, MissingConversion, Unknown
 from tiercel.solver.english.vocabulary import WORDS
 
 GROUPS: Rules[None] = Rules()
+
+LABOUR = frozenset(WORDS["labour"].split())
 
 
 @GROUPS.on(
@@ -96,6 +98,7 @@ def _price(world: World, parts: Parts) -> None:
     else:
         found = phrases.amount(world, parts["count"] + parts["thing"], Setting())
         thing, price = found.thing, divide(world.given(parts["price"]), found.amount)
+        world.lot_prices.add(price_name(thing))
     world.state("", price_name(thing), price)
     world.last_name, world.subject = price_name(thing), ""
 
@@ -106,7 +109,8 @@ def running_time(world: World, key: tuple[str, str, str], per: str, unit: str) -
     if family(unit) != family(per):
         raise MissingConversion(unit, per)
     groups = [group for group in WORDS["units"]["paces"] if per in group]
-    working_days = key[1] in ("earn", "work") and per in ("day", "week")
+    works = key[1] in ("earn", "work") or (key[1] in LABOUR and is_person(key[0]))
+    working_days = works and per in ("day", "week")
     if unit != per and groups and (unit not in groups[0] or working_days):
         raise world.refuse(f"the text does not say how many {per}s count in a {unit}")
 

@@ -192,6 +192,15 @@ def _lasts(world: World, parts: Parts) -> None:
     world.state("", f"duration of {owner}", time)
 
 
+def _check_change(world: World, key: Key, by_part: bool) -> None:
+    if key[1] in world.lot_prices and not by_part:
+        raise world.refuse("the change could be for each or for all: give the price of one")
+    if key[1] == "risk" and by_part:
+        raise world.refuse("the risk could change by points or by a part of itself: give the change in dollars")
+    if key[1] == "position" and by_part:
+        raise world.refuse("the position could change in size or in value: say that the price changes")
+
+
 @NAMES.on("[name:NAME|it] [also|then|now] verb:(RISE|FALL) to money:MONEY [TIME]")
 def _moves_to(world: World, parts: Parts) -> None:
     name = spelt(world, parts["name"])[0] if parts["name"] else world.last_name or world.subject
@@ -199,6 +208,7 @@ def _moves_to(world: World, parts: Parts) -> None:
         name = QUOTE
         world.state("", name, world.given(parts["money"]))
     elif (key := resolve(world, name)) in world.stated:
+        _check_change(world, key, by_part=False)
         world.change(*key, verb_of(parts["verb"])[0] == "rise", None)
         world.equate(world.value(*key), world.given(parts["money"]))
     else:
@@ -217,6 +227,7 @@ def _change(world: World, parts: Parts) -> None:
         raise world.refuse(f"the text does not give the {name or 'subject'}")
     if f"{key[1]} is a part" in world.notes:
         raise world.refuse("a percentage could change by points or by a part of itself")
+    _check_change(world, key, (parts["by"] or parts["off"])[0] == "%")
     up = bool(parts["gains"] or (parts["verb"] and verb_of(parts["verb"])[0] == "rise"))
     term = key[1] in PRICES or key[1] in WORDS["terms"]
     world.change(*key, up, step(world, parts["by"] or parts["off"], world.value(*key), term))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from tiercel.solver.english.first.bills import ADJUSTMENTS, final_price
-from tiercel.solver.english.first.names import QUOTE
 from tiercel.solver.english.first.trading import (
     check_one_trader,
     commission,
@@ -13,16 +12,18 @@ from tiercel.solver.english.first.trading import (
     first_given,
     held_size,
     is_short,
+    latest_quote,
     multiplier,
     only_trade,
     position,
     size,
+    stated_entry,
     target_price,
     term,
     trades_of,
-    written,
 )
 from tiercel.solver.english.first.world import (
+    TWO,
     Trade,
     World,
     add,
@@ -31,6 +32,7 @@ from tiercel.solver.english.first.world import (
     multiply,
     subtract,
 )
+from tiercel.solver.english.first.worth import exceeds, worth
 from tiercel.solver.english.problem import Condition, Expression, Operation
 
 
@@ -90,12 +92,15 @@ def _premium(world: World, strike: str) -> Expression:
     if world.notes.get("entry per") == "contract" or (bought and world.says("per", "contract")):
         raise world.refuse("a premium per contract may be for one share or for all that it covers")
     paid = bought.each if bought and bought.item.thing.split()[-1] != "share" else None
-    return first_given(world, "the premium", term(world, "entry"), paid)
+    premium = first_given(world, "the premium", stated_entry(world) if world.says("premium") else None, paid)
+    if exceeds(world, multiply(premium, TWO), term(world, strike)):
+        raise world.refuse("so large a premium may be for a whole contract: give it for one share")
+    return premium
 
 
 def _reward_ratio(world: World) -> Expression:
     target = target_price(world)
-    start, goal, stop = (written(world, each) for each in (entry(world), target, term(world, "stop_price")))
+    start, goal, stop = (worth(world, each) for each in (entry(world), target, term(world, "stop_price")))
     if start and goal and stop and (goal - start) * (stop - start) > 0:
         raise world.refuse("the stop and the target are on the same side of the entry")
     return divide(Operation("distance", (target, entry(world))), distance(world))
@@ -111,7 +116,7 @@ def _average(world: World) -> Expression:
 
 
 def _value(world: World) -> Expression:
-    price = term(world, QUOTE)
+    price = latest_quote(world)
     return multiply(size(world), entry(world) if price is None else price, *multiplier(world))
 
 

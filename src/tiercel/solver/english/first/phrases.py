@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
-from tiercel.solver.english.first.doubts import check_count, check_possessor, check_pronoun, one_or_many
+from tiercel.solver.english.first.doubts import (
+    check_antecedent,
+    check_count,
+    check_possessor,
+    check_pronoun,
+    one_or_many,
+)
 from tiercel.solver.english.first.templates import Parts, match, plain, split
 from tiercel.solver.english.first.world import MONEY, Item, World, is_person, moved, multiply
 from tiercel.solver.english.problem import Expression
@@ -97,6 +103,8 @@ def item(world: World, tagged: str, setting: Setting) -> Item:
         group = world.noun(parts["group"])
         if world.units.family(group) or (parts["same"] and world.noun(parts["same"]) != group):
             raise world.refuse("cannot read the group")
+        if match("N NOUN with N NOUN [of NOUN]", tagged):
+            raise world.refuse("the amount could be in each or in all: say 'each'")
         inner = amount(world, parts["inner"], Setting())
         return Item(multiply(world.given(parts["count"], counted=True), inner.amount), inner.thing)
     comparison = "(by:(N|MONEY|PART) way:(more|fewer|less)|by_factor:FACTOR as (many|much)) [thing:THING] (than|as)"
@@ -168,6 +176,7 @@ def _portion(world: World, parts: Parts, holder: str) -> Item:
     elif changes and parts["part"] and not (parts["rest"] or parts["left"]):
         raise world.refuse("it could be a part of the first amount or of what remains")
     else:
+        check_antecedent(world, parts[""], holder, thing)
         whole = world.value(holder, thing)
     world.last_thing = thing
     return Item(multiply(world.given(parts["part"]), whole) if parts["part"] else whole, thing)

@@ -1,19 +1,17 @@
 """Questions about what people have and do."""
 
 from tiercel.solver.english.first import bills, phrases
-from tiercel.solver.english.first.groups import measure, running_time
+from tiercel.solver.english.first.groups import LABOUR, measure, running_time
 from tiercel.solver.english.first.phrases import Setting, deed_verb, listed, party, subject
 from tiercel.solver.english.first.rules import Rules, verb_of
 from tiercel.solver.english.first.templates import Parts, match, plain
 from tiercel.solver.english.first.world import MONEY, World, add, divide, is_person, multiply, subtract
 from tiercel.solver.english.problem import Expression, Question
-from tiercel.solver.english.vocabulary import WORDS
 
 QUESTIONS: Rules[Question] = Rules()
 
 MANY = "how (many thing:THING [and second:NOUN]|much:(much) [stuff:(money|NOUN)]|far:(far))"
 END = "end:((now|left|remaining|in the end|TOTAL)*)"
-_LABOUR = frozenset(WORDS["labour"].split())
 
 
 def asked(world: World, parts: Parts) -> tuple[str, str | None]:
@@ -142,7 +140,7 @@ def _done(world: World, owner: str, verb: str, thing: str) -> Expression:
 
 def _ways_to_spend_time(owner: str, verb: str) -> list[str]:
     """The verbs whose hours count for a pace. Nobody walks or spends for as long as they work."""
-    if verb in _LABOUR:
+    if verb in LABOUR:
         return ["work"] if is_person(owner) else ["work", "run"]
     return ["drive"] if verb == "travel" else []
 
@@ -163,7 +161,7 @@ def _at_pace(world: World, parts: Parts) -> Question:
         return Question(pace, world.span, f"{unit or ''}/{world.noun(parts['per'])}")
     time, factors = measure(world, parts["time"], parts["unit"]), [pace]
     working = owner, "work", world.units.family(per) or per
-    if key[1] in _LABOUR and working in world.paces and time.unit != per:
+    if key[1] in LABOUR and working in world.paces and time.unit != per:
         running_time(world, key, per, world.things[working[2]])
         key, (hours, per) = working, _pace(world, working)
         factors.append(hours)

@@ -7,6 +7,7 @@ from tiercel.solver.english.first.questions import MANY, asked, question
 from tiercel.solver.english.first.rules import Rules
 from tiercel.solver.english.first.templates import RESULTS, Parts, match, plain
 from tiercel.solver.english.first.world import MONEY, World, add, divide, is_lot, is_person, multiply, subtract
+from tiercel.solver.english.first.worth import exceeds
 from tiercel.solver.english.problem import Expression, MissingConversion, Operation, Question
 
 RECKONINGS: Rules[Question] = Rules()
@@ -86,6 +87,8 @@ def _needed(world: World, parts: Parts) -> Question:
     if held != thing:
         if world.holders(thing) and not parts["fits"]:
             raise world.refuse("the need could be before or after what is already there")
+        if world.each_does.get(thing) in (("make", "earn", "give") if parts["fits"] else ("need", "get", "eat")):
+            raise world.refuse(f"the text does not say what each {thing} holds")
         groups = divide(world.value(owner, held), world.size(thing, held))
         return question(world, parts, Operation("floor" if parts["fits"] else "ceiling", (groups,)), [])
     if parts["fits"] or "each needs" not in world.notes or not world.unpacked:
@@ -109,7 +112,11 @@ def _affordable(world: World, parts: Parts) -> Question:
         trading.check_one_trader(world)
         if not match("ANY (trade|traded)", parts[""]):
             trading.check_stop_is_below(world)
+        if match("ANY can ANY", parts[""]) and not world.has("multiplier"):
+            _check_cash(world)
         return Question(trading.position(world), world.span, "", True)
+    if lot and trading.is_future(world):
+        raise world.refuse("a future is bought on margin: give the risk and the stop")
     if lot and not world.has(price_name(thing)):
         trading.check_one_trader(world)
     money: Expression
@@ -131,6 +138,15 @@ def _affordable(world: World, parts: Parts) -> Question:
     elif lot and world.has("multiplier"):
         price = multiply(price, *trading.multiplier(world))
     return Question(Operation("floor", (divide(money, price),)), world.span, "", True)
+
+
+def _check_cash(world: World) -> None:
+    """What "can be bought" within the risk may be more than the money pays for."""
+    if not (world.has("entry") or world.has(names.QUOTE)):
+        return
+    cost = multiply(trading.position(world), trading.entry(world))
+    if any(exceeds(world, cost, world.value(owner, MONEY)) for owner in world.holders(MONEY)):
+        raise world.refuse("the risk allows more than the money pays for: for that size, ask for the position size")
 
 
 def _payer(world: World, owner: str) -> str:

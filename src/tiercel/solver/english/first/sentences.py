@@ -4,9 +4,11 @@ from functools import cache
 from typing import NamedTuple
 
 from tiercel.solver.english.first import doubts, phrases, rewording, stores, terms
+from tiercel.solver.english.first.event_doubts import check_events
 from tiercel.solver.english.first.events import EVENTS
 from tiercel.solver.english.first.formulas import FORMULAS
 from tiercel.solver.english.first.groups import GROUPS, each_holds
+from tiercel.solver.english.first.market_doubts import check_market
 from tiercel.solver.english.first.multiples import MULTIPLES
 from tiercel.solver.english.first.names import NAMES
 from tiercel.solver.english.first.payments import PAYMENTS
@@ -52,7 +54,11 @@ def parse(text: str, units: Units) -> Problem:
     world.span, world.tense = _span(world, last), doubts.tense(asked)
     if not (question := next(filter(None, (meaning(world, parts) for meaning, parts in readings)), None)):
         raise world.refuse("the text does not give what the question needs")
+    # What follows is about the whole text, so a refusal quotes no clause.
+    world.span = (0, 0)
     doubts.check_whole(world, words, question)
+    check_events(world, words, asked, question)
+    check_market(world, asked, question)
     stores.check_draws(world)
     terms.check_ticks(world)
     return Problem(tuple(world.givens), tuple(world.equations), question, tuple(world.conditions))

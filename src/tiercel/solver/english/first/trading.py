@@ -1,9 +1,7 @@
 """What the text gives of a trade: its size, prices, multiplier and commission."""
 
-from fractions import Fraction
-
 from tiercel.solver.english.first.names import QUOTE
-from tiercel.solver.english.first.templates import match
+from tiercel.solver.english.first.templates import match, plain
 from tiercel.solver.english.first.terms import bare_stop_condition
 from tiercel.solver.english.first.world import (
     TWO,
@@ -14,9 +12,12 @@ from tiercel.solver.english.first.world import (
     is_person,
     multiply,
 )
+from tiercel.solver.english.first.worth import exceeds
 from tiercel.solver.english.problem import Condition, Expression, Given, Operation
 
 _DERIVATIVES = ("contract", "premium", "option", "call", "future")
+_OPTIONS = ("premium", "option", "call", "strike")
+_ALL_COMMISSION = ("total commission", "in commission", "in fee")
 _MARKET_TERMS = (QUOTE, "position", "stop_price", "distance", "target", "call_strike", "put_strike")
 
 
@@ -58,14 +59,21 @@ def size(world: World) -> Expression:
     return first_given(world, "the size", held)
 
 
+def stated_entry(world: World) -> Expression | None:
+    if world.has("entry") and world.has_changed("", "entry"):
+        raise world.refuse("the price paid could be the first or the later one: give the later as the exit")
+    return term(world, "entry")
+
+
 def entry(world: World) -> Expression:
     bought = only_trade(world, True)
     quote = world.history("", QUOTE)[0] if world.has(QUOTE) else None
-    return first_given(world, "the entry price", term(world, "entry"), bought.each if bought else None, quote)
+    return first_given(world, "the entry price", stated_entry(world), bought.each if bought else None, quote)
 
 
 def exit_price(world: World, stopped: bool = False) -> Expression:
-    sold, quote = only_trade(world, False), term(world, QUOTE)
+    sold = only_trade(world, False)
+    quote = None if sold or world.has("exit") else latest_quote(world)
     if quote == entry(world):
         quote = None
     planned = target_price(world) if world.has("target") and not stopped else None
@@ -73,26 +81,46 @@ def exit_price(world: World, stopped: bool = False) -> Expression:
     return first_given(world, "the exit price", term(world, "exit"), sold.each if sold else None, planned, quote, stop)
 
 
+def latest_quote(world: World) -> Expression | None:
+    """A price given before a purchase is not a later one, unless the tenses say so."""
+    quote, bought = term(world, QUOTE), only_trade(world, True)
+    if bought is None or quote in (None, bought.each) or not isinstance(bought.item.amount, Given):
+        return quote
+    earlier = all(each.span < bought.item.amount.span for each in world.equations if each.left == quote)
+    tenses = world.tenses["", QUOTE], world.tenses[bought.owner, bought.item.thing]
+    if earlier and tenses != ({"present"}, {"past"}):
+        raise world.refuse("the price may be from before the purchase: give it after")
+    return quote
+
+
 def target_price(world: World) -> Expression:
     """A target is a price, unless it could as well be a distance or a sum to be made."""
-    target = first_given(world, "the target", term(world, "target"))
-    start, goal = written(world, entry(world)), written(world, target)
-    far = start and goal and (goal < start / 2 or (goal > start * 2 and world.says("profit", "target")))
-    if far or match("N (point|points)", world.wordings["target"]):
-        raise world.refuse("the target could be a price or a gain")
+    target, start = first_given(world, "the target", term(world, "target")), entry(world)
+    wording = world.wordings["target"]
+    falls = exceeds(world, term(world, "stop_price"), start) or " below " in wording
+    low = exceeds(world, divide(start, TWO) if falls else start, target)
+    high = world.says("profit", "target") and (exceeds(world, target, multiply(start, TWO)) or " per " in wording)
+    of_stop = {"stop", "risk"}.intersection(plain(wording).split()) and " plus " not in wording
+    if low or high or of_stop or match("N (point|points)", wording):
+        raise world.refuse("the target could be a price or a gain: say how far it is above or below the entry")
     return target
 
 
 def _stop_price(world: World) -> Expression:
+    stop = world.value("", "stop_price")
+    if match("(PART of ANY|MONEY per WORD)", world.wordings["stop_price"]) and exceeds(
+        world, entry(world), multiply(stop, TWO)
+    ):
+        raise world.refuse("the stop could be a price or a distance: say how far it is below the entry")
     bare_stop_condition(world, entry(world))
-    return world.value("", "stop_price")
+    return stop
 
 
 def distance(world: World) -> Expression:
+    if any(world.has(name) and world.has_changed("", name) for name in ("distance", "stop_price")):
+        raise world.refuse("the stop may have moved either way, or past the entry: give only where it is now")
     if world.has("distance") or not world.has("stop_price"):
         return first_given(world, "the stop", term(world, "distance"))
-    if world.has_changed("", "stop_price"):
-        raise world.refuse("the stop may have moved past the entry")
     if trades_of(world, True):
         check_stop_is_below(world)
     return Operation("distance", (entry(world), _stop_price(world)))
@@ -117,13 +145,15 @@ def commission(world: World, orders: int, sized: bool = True) -> Expression | No
         raise world.refuse("cannot tell how often the commission is paid")
     if per == "share" and world.says("contract"):
         raise world.refuse("the commission is per share, on contracts")
+    if orders == 2 and not (per or sides or any(world.says(*words.split()) for words in _ALL_COMMISSION)):
+        raise world.refuse("the commission could be paid once or twice: say 'each way' or 'round trip'")
     factors: list[Expression] = [world.value("", "commission")]
     if per in ("share", "contract") and sized:
         factors.append(size(world))
     if orders == 2 and sides != "round trip" and (per or sides):
         both = per == "trade" and len(world.trades) == 2
         if not (sides or per == "order" or both):
-            raise world.refuse("the commission could be paid once or twice")
+            raise world.refuse("the commission could be paid once or twice: say 'each way' or 'round trip'")
         factors.append(TWO)
     return multiply(*factors)
 
@@ -132,17 +162,18 @@ def is_short(world: World) -> bool:
     return world.says("short") or world.says("shorted")
 
 
-def written(world: World, expression: Expression | None) -> Fraction | None:
-    """Its value, where the text gives it as a plain number."""
-    found = next((each.right for each in world.equations if each.left == expression), expression)
-    return found.value if isinstance(found, Given) else None
+def is_option(world: World) -> bool:
+    return any(map(world.says, _OPTIONS)) or (world.says("contract") and world.says("share"))
+
+
+def is_future(world: World) -> bool:
+    return world.has("multiplier") and any(map(world.says, ("point", "tick", "future")))
 
 
 def check_stop_is_below(world: World) -> None:
     if not world.has("stop_price"):
         return
-    start, stop = written(world, entry(world)), written(world, term(world, "stop_price"))
-    if (start and stop and stop > start) or " above " in world.wordings["stop_price"]:
+    if exceeds(world, term(world, "stop_price"), entry(world)) or " above " in world.wordings["stop_price"]:
         raise world.refuse("the stop of a purchase is above its entry")
 
 

@@ -104,12 +104,15 @@ class World:
         self.tense = ""
         self.tenses: dict[tuple[str, str], set[str]] = defaultdict(set)
         self.tenses_used: set[str] = set()
-        # The holdings that have fallen in any way, and the people whose trade the terms describe.
+        # The holdings that have fallen or risen in any way, and the people whose trade the terms describe.
         self.fallen: set[tuple[str, str]] = set()
+        self.risen: set[tuple[str, str]] = set()
         self.traders: set[str] = set()
         # What later clauses will measure or price.
         self.measured: set[str] = set()
         self.priced: set[str] = set()
+        # The prices that were given for several things at once.
+        self.lot_prices: set[str] = set()
         # The row of the verb in each group's clause, the words of each name's value, and the noun of a rate's `per`.
         self.each_does: dict[str, str] = {}
         self.wordings: dict[str, str] = {}
@@ -117,9 +120,13 @@ class World:
         # Each (person, store, thing) drawn on, and the money that someone pays with.
         self.draws: set[tuple[str, str, str]] = set()
         self.tendered: dict[str, Given] = {}
+        # What last changed hands in a trade or between two parties, and each (owner, thing) dealt with no one named.
+        self.exchanged: dict[tuple[str, str], Expression] = {}
+        self.unnamed: set[tuple[str, str]] = set()
 
     def refuse(self, why: str) -> Unreadable:
-        return Unreadable(f"{why}: {self.text[slice(*self.span)]!r}")
+        quoted = self.text[slice(*self.span)]
+        return Unreadable(f"{why}: {quoted!r}" if quoted else why)
 
     def token(self, tagged: str) -> Token:
         return self.tokens[int(tagged.split()[0][1:])]
@@ -179,8 +186,7 @@ class World:
         if self.labels.get((owner, thing)) or any(thing in labels for labels in self.labels.values()):
             raise self.refuse("a thing changes after it was sorted into kinds")
         self._check_order((owner, thing))
-        if not up:
-            self.fallen.add((owner, thing))
+        (self.risen if up else self.fallen).add((owner, thing))
         history = self.history(owner, thing)
         history.append(self._unknown(owner, thing, f" after change {len(history)}"))
         self.changes[owner, thing].append(amount)
