@@ -27,6 +27,11 @@ def draw(*key: object) -> float:
     return int(identity(key)[:13], 16) / 16**13
 
 
+def valid_text(text: str) -> str:
+    """With `?` for half of a surrogate pair, which a path or JSON can carry and UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def plain(value: object) -> Any:
     """A result as JSON's own types, with decimals as plain digits (0.0000002, never 2E-7)."""
     return _spell(msgspec.to_builtins(value, builtin_types=(Decimal,), str_keys=True))
@@ -38,5 +43,5 @@ def _spell(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_spell(item) for item in value]
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()  # a path need not be UTF-8
+        return valid_text(value)
     return f"{value:f}" if isinstance(value, Decimal) else value

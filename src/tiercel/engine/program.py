@@ -15,6 +15,7 @@ from tiercel.engine.scope import Scope
 from tiercel.engine.triggers import Signal, compile_trigger
 from tiercel.lang import syntax
 from tiercel.lang.printer import to_text
+from tiercel.lang.tree import clauses
 
 if TYPE_CHECKING:
     from tiercel.engine.holdings import Holdings
@@ -66,7 +67,7 @@ class Program:
         self.repeat: syntax.Repeat | None = None
         self.arms: list[str] = []
         self._scope, self._holdings, self._numbers = scope, holdings, count()
-        self._first = next(clause.ticket for clause in plan.clauses if isinstance(clause, syntax.Entry))
+        self._first = clauses(plan, syntax.Entry)[0].ticket
         if isinstance(self._first.what, syntax.Option):
             scope.traded_option = self._first_option
         for clause in plan.clauses:

@@ -10,6 +10,7 @@ from tiercel.engine.pods import DayLoss, Organisation
 from tiercel.engine.tripwire import Actor
 from tiercel.engine.watchers import Alarm, Axis
 from tiercel.lang import syntax
+from tiercel.lang.tree import clauses
 
 _RANK = attrgetter("rank")
 
@@ -35,12 +36,7 @@ class Roster:
         self._using = next(iter(document.all(syntax.Using)), self._using)
         for pod in document.all(syntax.Pod):
             self.organisation.add(pod)
-        dormant = {
-            clause.plan
-            for plan in document.all(syntax.Plan)
-            for clause in plan.clauses
-            if isinstance(clause, syntax.Arm)
-        }
+        dormant = {arm.plan for plan in document.all(syntax.Plan) for arm in clauses(plan, syntax.Arm)}
         for statement in document.statements:
             name = (
                 (statement.axis, statement.tag)
@@ -115,7 +111,7 @@ class Roster:
 
     def _enrol_plan(self, source: syntax.Plan, dormant: bool) -> None:
         desk = self._desk
-        using = next((clause for clause in source.clauses if isinstance(clause, syntax.Using)), self._using)
+        using = next(iter(clauses(source, syntax.Using)), self._using)
         plan = LivePlan(desk, source, using, self.organisation.above(source.book))
         for node in plan.above:
             node.check_covers(plan.scope.exec)

@@ -18,6 +18,7 @@ from tiercel.grading.rehearsal import Cue, Script
 from tiercel.grading.statistics import whole_numbers
 from tiercel.grading.trades import DayRecord, Trade
 from tiercel.lang import syntax
+from tiercel.lang.tree import clauses
 from tiercel.market.columns import Columns
 from tiercel.market.rows import Floats, Hours, Ints, Mask
 
@@ -46,8 +47,8 @@ class Drawn(NamedTuple):
     @property
     def document(self) -> syntax.Document:
         plan = self.entry.plan
-        clauses = tuple(clause for clause in plan.clauses if not isinstance(clause, _CHOICE_OF_MOMENT))
-        return syntax.Document((replace(plan, name=f"{plan.name}{MARK}{self.number}", regime=(), clauses=clauses),))
+        kept = tuple(clause for clause in plan.clauses if not isinstance(clause, _CHOICE_OF_MOMENT))
+        return syntax.Document((replace(plan, name=f"{plan.name}{MARK}{self.number}", regime=(), clauses=kept),))
 
     def moment(self, columns: Columns) -> int:
         events, hours, plan = columns.events, columns.day.hours, self.entry.plan
@@ -55,7 +56,7 @@ class Drawn(NamedTuple):
             return 0
         first, ttl = int(events[0]), plan.ttl
         end = max(first, hours.open + self.entry.armed_after) + ttl.time if ttl.relative else moment(hours, ttl.time)
-        exits = (clause.trigger for clause in plan.clauses if isinstance(clause, syntax.Exit))
+        exits = (clause.trigger for clause in clauses(plan, syntax.Exit))
         end = min([end, *(time for trigger in exits for time in _clock_times(trigger, hours))])
         # An order meets the event after the one that placed it, and that too must come in time.
         last = int(events[max(0, int(np.searchsorted(events, end)) - 2)])

@@ -10,7 +10,7 @@ from tiercel.lang.check_triggers import check_market_value, scope_faults, trigge
 from tiercel.lang.faults import Faults, fault, unknown
 from tiercel.lang.scope import Name, Scope, definitions, references
 from tiercel.lang.syntax import Unit
-from tiercel.lang.tree import without_comments
+from tiercel.lang.tree import clauses, without_comments
 from tiercel.lang.units import NO_SERIES
 from tiercel.lang.vocabulary import DEFAULT_VIEW
 
@@ -92,7 +92,7 @@ def _duplicates(document: s.Document) -> Iterator[BadInput]:
 def _never_armed(document: s.Document, scope: Scope) -> Iterator[BadInput]:
     """A plan that an ARM names starts unarmed, so some chain of them must lead to it from one that does not."""
     plans = [plan for plan in scope.named.values() if isinstance(plan, s.Plan)]
-    arms = {plan.name: {arm.plan for arm in plan.clauses if isinstance(arm, s.Arm)} for plan in plans}
+    arms = {plan.name: {arm.plan for arm in clauses(plan, s.Arm)} for plan in plans}
     waiting = set[str]().union(*arms.values())
     ready = [name for name in arms if name not in waiting]
     while ready:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from tiercel.base.canonical import valid_text
 from tiercel.base.clock import SECOND
 from tiercel.base.errors import BadInput
 from tiercel.models.costs import Meter
@@ -69,8 +70,7 @@ class Model:
         return [
             replace(
                 reply,
-                # JSON can carry half of a surrogate pair, which no record can hold.
-                text=scrub(before_stop(reply.text, stop)).encode(errors="replace").decode(),
+                text=valid_text(scrub(before_stop(reply.text, stop))),
                 usage=reply.usage + wasted,
                 latency=reply.latency if self.card.endpoint_class == "scripted" else measured,
             )

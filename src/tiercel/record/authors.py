@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tiercel.base.canonical import valid_text
 from tiercel.base.clock import duration_text, parse_duration
 from tiercel.base.errors import BadInput
 from tiercel.base.files import read_text
@@ -104,4 +105,4 @@ def _scrubbed(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    return scrub(str(value).strip().encode(errors="replace").decode())
+    return scrub(valid_text(str(value).strip()))

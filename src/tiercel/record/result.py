@@ -56,7 +56,7 @@ class Runs(Struct, frozen=True):
 
 
 class ShownRun(RunResult, frozen=True):
-    """`profile` is the first day's, and `texts` all that was armed. Of several days, `cell_key` is the sequence's."""
+    """`texts` is all that was armed. Of several days, `profile` is the weakest's and `cell_key` the sequence's."""
 
     config_id: str
     cell_config_id: str

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
+from tiercel.base.canonical import valid_text
 from tiercel.base.errors import BadInput
 from tiercel.models.model import Model
 from tiercel.solver.english import lane as english
@@ -43,7 +44,7 @@ class Solver:
         if len(question) > LONGEST_TEXT:
             detail = f"the text has {len(question):,} characters, and the limit is {LONGEST_TEXT:,}"
             return Solution(status="refused", reason="search_bound", detail=detail)
-        if not question.isprintable() and question != question.encode(errors="replace").decode():
+        if question != valid_text(question):
             return Solution(status="refused", reason="unreadable", detail="the text is not valid Unicode")
         if question.lstrip().startswith("{"):
             return self._json(question)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from tiercel.base.canonical import valid_text
 from tiercel.base.errors import BadInput, Refused
 from tiercel.market.tape.sources import expand
 
@@ -40,7 +41,7 @@ class Folders:
         files = [file for file in expand(matches) if isinstance(file, Path)]
         if not all(self._holds(file) and file.is_file() for file in files):
             raise self._outside(name)
-        if unspeakable := [file for file in map(str, files) if file != file.encode(errors="replace").decode()]:
+        if unspeakable := [file for file in map(str, files) if file != valid_text(file)]:
             raise BadInput("bad-name", f"the name {unspeakable[0]!a} is not UTF-8", "The owner can rename the file.")
         return files
 
