@@ -14,7 +14,7 @@ REPLIES = Path(__file__).parents[2] / "examples" / "replies.txt"
 
 @pytest.fixture
 def agent(cli, tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("TIERCEL_MODEL_KEY", KEY)
     monkeypatch.setattr("tiercel.models.model.Model._pause", lambda *args: 0)
     tape(2).write_parquet(tmp_path / "days.parquet")
     return lambda *args: cli("agent", "--tape", tmp_path / "days.parquet", "--looks", 2, *args)

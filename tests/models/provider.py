@@ -58,6 +58,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send(200, json.dumps(answer(self.path, step)))
 
     def send(self, status, body):
+        self.server.headers.append(str(self.headers))
         with suppress(OSError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -76,7 +77,7 @@ def provider(*script, pages=None):
     """Each step is a reply's text, a Stopped, an HTTP status, HANG or GARBAGE. The last repeats. `pages` answer GET."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.script, server.requests, server.closing = script, [], threading.Event()
-    server.pages = pages or {}
+    server.pages, server.headers = pages or {}, []
     server.url = f"http://127.0.0.1:{server.server_port}/v1"
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     try:

@@ -6,6 +6,7 @@ from tests.models.provider import GARBAGE, HANG, Stopped, provider
 from tiercel.base.clock import MILLISECOND
 from tiercel.base.errors import BadInput, Refused
 from tiercel.models.costs import Meter
+from tiercel.models.hosted import is_own_address
 from tiercel.models.model import open_model
 from tiercel.models.port import Message, ModelCard, ModelFailure, Price, Settings, Usage
 
@@ -20,6 +21,7 @@ def keys(monkeypatch):
         monkeypatch.setenv(name, KEY)
     for name in ("OPENAI_BASE_URL", "AWS_PROFILE", "AWS_BEARER_TOKEN_BEDROCK"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TIERCEL_MODEL_KEY", KEY)
     monkeypatch.setenv("AWS_REGION", "us-east-1")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
@@ -187,6 +189,46 @@ def test_an_empty_reply_is_asked_for_again_and_paid_for():
 def test_a_key_in_a_reply_is_taken_out():
     with provider(f"the key is {KEY}") as server:
         assert reach(server).ask("hi").text == "the key is [secret]"
+
+
+@pytest.mark.parametrize("name", ["openai:m", CLAUDE, NOVA])
+@pytest.mark.parametrize("bearer", ["AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"])
+def test_another_server_gets_its_own_key_and_never_a_providers(monkeypatch, name, bearer):
+    for variable in (bearer, "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.delenv("TIERCEL_MODEL_KEY")
+    with provider(401, "ok") as server:
+        with pytest.raises(ModelFailure, match="Set TIERCEL_MODEL_KEY"):
+            reach(server, name).ask("hi")
+        monkeypatch.setenv("TIERCEL_MODEL_KEY", "the-servers-own")
+        assert reach(server, name).ask("hi").text == "ok"
+    assert "the-servers-own" in server.headers[-1] and KEY not in "".join(server.headers)
+
+
+def test_a_server_named_in_the_environment_gets_no_providers_key(monkeypatch):
+    monkeypatch.delenv("TIERCEL_MODEL_KEY")
+    with provider("ok") as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        assert open_model("openai:m").ask("hi").text == "ok"
+    assert KEY not in "".join(server.headers)
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "own"),
+    [
+        ("openai", "https://api.openai.com/v1", True),
+        ("openai", "https://eu.api.openai.com/v1", True),
+        ("openai", "http://api.openai.com/v1", False),
+        ("openai", "https://api.anthropic.com/v1", False),
+        ("anthropic", "https://api.anthropic.com", True),
+        ("anthropic", "https://api.anthropic.com.example.org", False),
+        ("bedrock", "https://bedrock-runtime.us-east-1.amazonaws.com", True),
+        ("bedrock", "https://vpce-1-a.bedrock-runtime.us-gov-west-1.vpce.amazonaws.com", True),
+        ("bedrock", "https://bedrock-runtime.s3.amazonaws.com", False),
+    ],
+)
+def test_a_providers_own_address_is_its_host_over_https(name, url, own):
+    assert is_own_address(name, url) is own
 
 
 def test_a_missing_key_is_named(monkeypatch):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import threading
 import warnings
 from collections.abc import Coroutine, Sequence
@@ -45,7 +46,13 @@ _KEYS = {
     "openai": ("OPENAI_API_KEY",),
     "bedrock": ("AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_PROFILE"),
 }
-_OWN_HOSTS = ("api.anthropic.com", "api.openai.com")
+_SERVER_KEY = "TIERCEL_MODEL_KEY"
+_OWN_HOSTS = {
+    "anthropic": r"api\.anthropic\.com",
+    "openai": r"([a-z]+\.)?api\.openai\.com",
+    # Anyone can have a host under amazonaws.com, so the service and the region must both be there.
+    "bedrock": r"([\w-]+\.)?bedrock-runtime(-fips)?\.[a-z]{2}(-[a-z]+)+-[0-9]+\.((vpce\.)?amazonaws\.com|api\.aws)",
+}
 _LATER = "Try again later, or raise `retries=`."
 _SMALLER = "Give the server a longer context, or its size as `context=`; or use a smaller view."
 # A compatible server does not say whether its model thinks, and several refuse a limit above 8,192.
@@ -70,8 +77,9 @@ class Hosted:
     def __init__(self, provider: str, name: str, settings: Settings) -> None:
         self._provider, self._name, self._settings = provider, name, settings
         self._url = _address(provider, settings)
-        own = provider == "bedrock" or self._url is None or urlsplit(self._url).hostname in _OWN_HOSTS
-        self._key = next(filter(None, (os.environ.get(key, "").strip() for key in _KEYS[provider])), "")
+        own = is_own_address(provider, self._url)
+        keys = _KEYS[provider] if own else (_SERVER_KEY,)
+        self._key = next(filter(None, (os.environ.get(key, "").strip() for key in keys)), "")
         if not self._key and own:
             hint = f"Set {' or '.join(_KEYS[provider])} in the environment."
             raise ModelFailure("missing-key", f"there is no key for {provider}", hint)
@@ -200,7 +208,8 @@ class Hosted:
 
     def _connect(self, client: httpx2.AsyncClient | None) -> Any:
         if self._provider == "bedrock":
-            return _bedrock(self._name, self._url, self._settings.deadline / SECOND)
+            return _bedrock(self._name, self._url, self._settings.deadline / SECOND, None if self._own else self._key)
+        # Given no key at all, each SDK would take its provider's from the environment.
         access: dict[str, Any] = {"api_key": self._key or "none", "base_url": self._url, "http_client": client}
         if self._provider == "anthropic":
             from pydantic_ai.models.anthropic import AnthropicModel
@@ -216,9 +225,19 @@ class Hosted:
 
     def _failure(self, error: Exception) -> ModelFailure:
         code, hint = next((code, hint) for kind, code, hint in _FAILURES if isinstance(error, kind))
+        if code == "bad-key" and not self._own:
+            hint = f"Set {_SERVER_KEY} to this server's key. A provider's key is sent only to that provider."
         failure = ModelFailure(code, scrub(f"{self._name} gave no answer: {error}")[:500], hint)
         failure.retry_after = getattr(error, "retry_after", None)
         return failure
+
+
+def is_own_address(provider: str, url: str | None) -> bool:
+    """Whether the provider's key may be sent there."""
+    if url is None:
+        return True
+    parts = urlsplit(url)
+    return parts.scheme == "https" and re.fullmatch(_OWN_HOSTS[provider], parts.hostname or "") is not None
 
 
 def _address(provider: str, settings: Settings) -> str | None:
@@ -230,20 +249,27 @@ def _address(provider: str, settings: Settings) -> str | None:
     raise BadInput("bad-setting", message, "Write it whole, such as http://localhost:11434/v1.")
 
 
-def _bedrock(name: str, url: str | None, seconds: float) -> Any:
+def _bedrock(name: str, url: str | None, seconds: float, server_key: str | None) -> Any:
+    """With a `server_key`, even an empty one, no AWS credentials are used."""
     import boto3
+    from botocore import UNSIGNED
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
     from pydantic_ai.models.bedrock import BedrockConverseModel
     from pydantic_ai.providers.bedrock import BedrockProvider
 
     config = Config(retries={"total_max_attempts": 1}, read_timeout=seconds, connect_timeout=seconds)
+    if server_key is not None:
+        config = config.merge(Config(signature_version=UNSIGNED))
     try:
         session = boto3.Session(region_name=os.environ.get("AWS_REGION"))
         client = session.client("bedrock-runtime", endpoint_url=url, config=config)
     except BotoCoreError as error:
         hint = "Set AWS_REGION, and check AWS_PROFILE if it is set."
         raise ModelFailure("missing-key", scrub(f"Bedrock is not set up: {error}"), hint) from None
+    if server_key:
+        bearer = {"Authorization": f"Bearer {server_key}"}
+        client.meta.events.register("before-call", lambda params, **_: params["headers"].update(bearer))
     return BedrockConverseModel(name, provider=BedrockProvider(bedrock_client=client))
 
 
