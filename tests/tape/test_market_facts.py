@@ -115,6 +115,16 @@ def test_a_share_that_is_listed_abroad_trades_on_the_fourth_of_july(tmp_path, na
     assert (tape.symbols, tape.calendar, len(tape.dates)) == ((name,), calendar, 2)
 
 
+@pytest.mark.parametrize(("name", "currency"), [("VOD.L", "GBX"), ("7203.T", "JPY"), ("WALMEX.MX", "MXN")])
+def test_a_share_that_is_listed_abroad_trades_only_if_its_prices_are_dollars(run, tmp_path, name, currency):
+    tape = daily(70, 70, 71, symbol=name)
+    refused = run(HOLD, tape)
+    assert f"{name} is priced in {currency}, and money is kept in dollars" in refused.out + refused.err
+    assert not refused.json.get("fills")
+    dollars = save(tmp_path, f'[instruments."{name}"]\ncurrency = "USD"\n', "instruments.toml")
+    assert fills(run(HOLD, tape, "--instruments", dollars, "--slippage", "none")) == ["buy 20 70"]
+
+
 def test_months_that_a_daily_tape_lacks_are_named(tmp_path):
     tape = read(save(tmp_path, daily(9, 9, 9, dates=(*DATES[:2], "2023-12-01"))))
     assert any("no rows between 2023-09-12 and 2023-12-01" in note for note in tape.assumptions)

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tiercel.base.errors import BadInput
 from tiercel.base.files import read_text
 from tiercel.base.fixed import SCALE, to_fixed
-from tiercel.data.instruments.listings import exchange_of
+from tiercel.data.instruments.listings import terms_abroad
 from tiercel.data.instruments.pairs import STABLECOINS, parse_pair
 from tiercel.data.instruments.specifications import Specification, bad_field, parse_specifications
 from tiercel.domain.calendar import ALWAYS, CME, DEFAULT, WEEKDAYS, Calendar
@@ -114,8 +114,11 @@ class Instruments:
         kind = self.resolve(symbol).kind
         if kind == "index" and _is_future(name):
             return f"{symbol} is a future of unknown size, and cannot be traded until an instruments file lists it"
-        if kind == "share" and name not in self._listed and exchange_of(name):
-            return f"{symbol} is listed abroad, and each unit of its own currency is counted as a dollar"
+        if kind == "share" and name not in self._listed and (abroad := terms_abroad(name)):
+            return (
+                f"{symbol} is taken to be priced in {abroad.currency}, so it can be watched and not traded; "
+                'if its prices are dollars, give it currency = "USD" in an instruments file'
+            )
         if kind == "share" and name not in self._listed and _DATED.fullmatch(name):
             return f"{symbol} is taken for a share; if it is a future, list its root in an instruments file"
         return None
@@ -151,7 +154,7 @@ class Instruments:
             terms = self._find(found[1])
             return terms if terms.kind == "index" or name.startswith("$") else Specification("index")
         # Any multiplier would be a guess, so an unlisted future is only watched, as an index is.
-        return Specification("index", calendar=CME) if _is_future(name) else Specification(calendar=exchange_of(name))
+        return Specification("index", calendar=CME) if _is_future(name) else terms_abroad(name) or Specification()
 
     def _future(self, name: str) -> Specification | None:
         if marked := _MARKED.fullmatch(name):
