@@ -147,7 +147,19 @@ def test_http_serves_the_same_tools_and_reads_no_file(simulator, tmp_path):
     assert {name: one.records for name, one in toolset().tools.items()} == {"account": False, "read_replies": False}
 
 
-def test_the_toolset_takes_no_flag_of_a_tape(cli):
+@pytest.mark.parametrize("command", [("serve",), ("mcp", "--http")])
+def test_an_account_is_served_over_http_only_with_a_token(cli, monkeypatch, command):
+    served = []
+    monkeypatch.setattr(f"tiercel.faces.cli.{command[0]}.listen", lambda app, address, _: served.append(address.token))
+    monkeypatch.delenv("TIERCEL_TOKEN", raising=False)
+    refused = cli(*command, "--toolset", "account")
+    assert (refused.code, "Set TIERCEL_TOKEN" in refused.err, served) == (3, True, [])
+    monkeypatch.setenv("TIERCEL_TOKEN", "a-token-for-this-test")
+    assert (cli(*command, "--toolset", "account").code, served) == (0, ["a-token-for-this-test"])
+
+
+def test_the_toolset_takes_no_flag_of_a_tape(cli, monkeypatch):
+    monkeypatch.setenv("TIERCEL_TOKEN", "a-token-for-this-test")
     assert cli("mcp", "--toolset", "account", "--r-usd", 5).code == cli("mcp", "--broker", "alpaca").code == 2
     assert "[unknown-broker]" in cli("serve", "--toolset", "account", "--broker", "robinhood").err
 

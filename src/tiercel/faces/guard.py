@@ -24,12 +24,16 @@ _NEW_TOKEN = f"Set {TOKEN} to a secret, such as what `openssl rand -hex 24` prin
 
 @dataclass(frozen=True)
 class Address:
-    """`names` are further names by which callers reach the server. One that would be left open cannot be made."""
+    """`names` are further names by which callers reach the server. One that would be left open cannot be made.
+
+    A `private` server shows what the machine's other users and programs must not see.
+    """
 
     host: str = "127.0.0.1"
     port: int = 8765
     names: tuple[str, ...] = ()
     token: str = field(default_factory=lambda: os.environ.get(TOKEN, "").strip(), repr=False)
+    private: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.port < 2**16:
@@ -39,6 +43,10 @@ class Address:
             raise BadInput("weak-token", message, _NEW_TOKEN)
         if not self.token and (outer := [name for name in (self.host, *self.names) if not _is_loopback(name)]):
             raise Refused("token-needed", f"{outer[0]!r} is not loopback, and there is no token", _NEW_TOKEN)
+        if not self.token and self.private:
+            raise Refused(
+                "token-needed", "with no token, any program on this machine could read the account", _NEW_TOKEN
+            )
 
     def answers_to(self, authority: str) -> bool:
         """A hostile page can point its own name at this machine, but cannot make that name one of these."""

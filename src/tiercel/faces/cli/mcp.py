@@ -30,7 +30,7 @@ def mcp(
     """Serve MCP on standard input and output. Whatever these flags set, no client can change."""
     if not http and listening != Listening():
         raise BadInput("usage", "a server on stdio has no address", "Add --http, or leave out --host and --port.")
-    address = listening.address() if http else None
+    address = listening.address(options) if http else None
     toolset = opened(ServerSettings(options, run_options, tape_options), "mcp")
 
     def announce(url: str) -> None:

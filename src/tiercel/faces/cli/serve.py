@@ -29,7 +29,7 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Serve the HTTP API and the pages of stored runs. Whatever these flags set, no caller can change."""
-    address = listening.address()
+    address = listening.address(options)
     server = ServerSettings(options, run_options, tape_options)
     toolset, shown = opened(server, "http"), not server.hides_days if pages is None else pages
 

@@ -18,8 +18,8 @@ class Listening(Struct, frozen=True):
     port: int = Address.port
     host_name: list[str] | None = None
 
-    def address(self) -> Address:
-        return Address(self.host, self.port, tuple(self.host_name or ()))
+    def address(self, options: ServerOptions) -> Address:
+        return Address(self.host, self.port, tuple(self.host_name or ()), private=options.toolset == "account")
 
 
 ServerFlags = Annotated[
