@@ -12,7 +12,10 @@ from tiercel.api.run_options import RunOptions
 from tiercel.base.clock import to_nanos
 from tiercel.base.errors import BadInput, Refused
 from tiercel.data.synthetic.tape import synthesize
+from tiercel.data.tape import open_tape
 from tiercel.evaluation.grades.admissibility import Gate
+from tiercel.evaluation.grades.backtest import TapeDays
+from tiercel.evaluation.grades.market import survey
 from tiercel.evaluation.seasons import board as boards
 from tiercel.evaluation.seasons import freezing
 from tiercel.evaluation.seasons.terms import SeasonTerms
@@ -196,6 +199,32 @@ def test_a_rank_needs_enough_real_days(tmp_path, beforehand, trusted, monkeypatc
     (row,) = standings({"a": scripted(["STAND-DOWN"])})[0].standings
     assert (row.rank, row.endpoint_class) == (None if why else 1, "scripted") and row.tokens > 0
     assert not why or why in " ".join(row.unranked)
+
+
+def daily_with_formula_volume(*numbers):
+    """The window's daily bars. Those of these numbers have a volume that the synthetic formula could give."""
+    volumes = [70_200 * 800 + (number not in numbers) * 7 for number in range(41)]
+    return daily_bars([100, 101] * 20 + [100], first=date(2024, 3, 4)).with_columns(volume=pl.Series(volumes))
+
+
+def one_synthetic_day_among_others():
+    tape = synthesize(days=9, step="1h", bars=True)
+    return tape.with_columns(pl.col("volume") + 7 * (pl.col("ts").dt.date().rank("dense") != 2))
+
+
+@pytest.mark.parametrize(
+    ("tape", "synthetic"),
+    [
+        (lambda: daily_with_formula_volume(1), False),
+        (lambda: daily_with_formula_volume(*range(41)), True),
+        (one_synthetic_day_among_others, True),
+    ],
+)
+def test_a_season_and_a_grade_agree_on_what_is_synthetic(tmp_path, beforehand, tape, synthetic):
+    create(path := saved(tmp_path, tape()), looks=1)
+    opened = open_tape(path)
+    assert standings({"a": scripted(["STAND-DOWN"])})[0].synthetic is synthetic
+    assert survey(TapeDays(opened, opened.dates), [], None).synthetic is synthetic
 
 
 def test_a_window_that_is_still_to_come_is_not_played(cli, tmp_path):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiercel.base.fixed import SCALE
-from tiercel.data.synthetic.recognition import is_synthetic
+from tiercel.data.synthetic.recognition import shows_synthetic
 from tiercel.data.tape import Tape
 from tiercel.domain.rows import Day, Floats
 from tiercel.evaluation.grades.backtest import TapeDays
@@ -17,9 +17,6 @@ from tiercel.record.benchmark import Benchmark, Closes
 from tiercel.record.profile import tape_hash
 
 SYNTHETIC = "the tape is synthetic, so this says nothing about a real market"
-
-_SAMPLES = 5
-"""The days that are tested for being synthetic. Among thousands, a real daily bar might match by chance."""
 
 
 class MarketFacts(NamedTuple):
@@ -40,10 +37,9 @@ def survey(days: TapeDays, traded: Sequence[str], benchmark: str | None) -> Mark
     """`traded` has the underlyings that are traded, in order. The coverage is that of the one with the most gaps."""
     closes, digests, synthetic = Closes(benchmark), list[str](), False
     present: dict[str, list[date]] = {symbol: [] for symbol in traded}
-    sampled = {days.dates[(len(days.dates) - 1) * n // (_SAMPLES - 1)] for n in range(_SAMPLES)}
     for day in closes.watch(days):
         digests.append(day.digest)
-        synthetic = synthetic or (day.hours.date in sampled and is_synthetic(day))
+        synthetic = synthetic or shows_synthetic(day, days.dates)
         for symbol in present.keys() & _symbols(day) if present else ():
             present[symbol].append(day.hours.date)
     coverages = [Coverage.of(days.tape.calendar, dates, name) for name, dates in {"": days.dates, **present}.items()]

@@ -1,17 +1,18 @@
 """A season's days: which may be played, and how its reference symbol moved on each."""
 
 import datetime
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from tiercel.base.errors import BadInput, Refused
-from tiercel.data.synthetic.recognition import is_synthetic
+from tiercel.data.synthetic.recognition import shows_synthetic
 from tiercel.data.tape import Tape
 from tiercel.domain.calendar import Calendar
 from tiercel.domain.rows import Day
 from tiercel.engine.market.columns import Columns
+from tiercel.evaluation.grades.backtest import TapeDays
 from tiercel.evaluation.seasons.season import DAY, Season, SeasonDay
 from tiercel.kestrel.faults import suggest
 from tiercel.series.formula import series_formula
@@ -34,7 +35,7 @@ def closed_dates(season: Season, tape: Tape, now: int, carry: bool) -> list[date
     return dates
 
 
-def pin_days(store: Store, season: Season, days: Iterable[Day], carry: bool) -> None:
+def pin_days(store: Store, season: Season, days: TapeDays, carry: bool) -> None:
     """Every entry meets the same tape."""
     for found in _season_days(days, season.reference, carry):
         if store.setdefault(DAY, f"{season.name}/{found.date}", found).tape != found.tape:
@@ -42,7 +43,7 @@ def pin_days(store: Store, season: Season, days: Iterable[Day], carry: bool) -> 
             raise Refused("tape-changed", message, "Restore that day's tape, and the one before it.")
 
 
-def _season_days(days: Iterable[Day], reference: str | None, carry: bool) -> Iterator[SeasonDay]:
+def _season_days(days: TapeDays, reference: str | None, carry: bool) -> Iterator[SeasonDay]:
     """Under `carry` a move runs from the close before, and is of one share of the first day, with dividends."""
     shares, paid, before = Fraction(1), Fraction(0), None
     for day in days:
@@ -52,7 +53,8 @@ def _season_days(days: Iterable[Day], reference: str | None, carry: bool) -> Ite
                 shares, paid = shares * action.split, paid + shares * action.dividend
             first, last = before, round(last * shares + paid)
         before = last
-        yield SeasonDay(day.hours.date, day.hours.open, day.digest, symbol, last - first, first, is_synthetic(day))
+        synthetic = shows_synthetic(day, days.dates)
+        yield SeasonDay(day.hours.date, day.hours.open, day.digest, symbol, last - first, first, synthetic)
 
 
 def _prices(day: Day, reference: str | None) -> tuple[str, int, int]:
