@@ -113,9 +113,11 @@ class Rolls:
 
 def _sessions(ends: Sequence[pl.DataFrame]) -> dict[str, _Sessions]:
     found: dict[str, _Sessions] = defaultdict(dict)
-    for symbol, day, close, volume in (
-        pl.concat(ends).sort("day", "ended").select("symbol", "day", "close", "volume").rows() if ends else ()
-    ):
+    if not ends:
+        return found
+    # Two files may hold the same session.
+    sessions = pl.concat(ends).unique(maintain_order=True)
+    for symbol, day, close, volume in sessions.sort("day", "ended").select("symbol", "day", "close", "volume").rows():
         found[symbol][day] = close, volume + found[symbol].get(day, (0, 0.0))[1]
     return found
 

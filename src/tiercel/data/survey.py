@@ -12,7 +12,8 @@ import numpy as np
 from tiercel.base.clock import iso
 from tiercel.base.errors import BadInput
 from tiercel.data.checks.findings import Conventions, Findings, Problem, counted
-from tiercel.data.checks.overlap import first_clash, overlaps
+from tiercel.data.checks.overlap import first_clash, overlapping_bars
+from tiercel.data.checks.repeats import Reach, compare, reach_of
 from tiercel.data.loader import Loader, mixed_calendars
 from tiercel.data.options import TapeOptions
 from tiercel.data.pieces import pieces_of
@@ -46,8 +47,23 @@ class Survey:
         self.summaries: list[Summary] = []
         self.bars_overlap = False
         self._parts: list[_Part] = []
+        # By the part's number: the rows that no earlier part has, packed as bits, where some are repeats.
+        self._fresh: dict[int, bytes] = {}
+        self._read_once: dict[int, Rows] = {}
 
     def read_all(self) -> Iterator[Rows]:
+        """Each part's rows, less the quotes and trades that an earlier part has."""
+        reaches: dict[int, Reach] = {}
+        for rows in self._read_sources():
+            number = len(self._parts) - 1
+            if len(rows) and (len(self._sources) > 1 or isinstance(self._parts[number].source, Piece)):
+                rows = self._without_repeats(number, rows, reaches)
+            if not self.can_read_again(number):
+                self._read_once[number] = rows
+            yield rows
+        self._compare_bars()
+
+    def _read_sources(self) -> Iterator[Rows]:
         for number, source in enumerate(self._sources):
             # A name that is not UTF-8 could be neither printed nor stored as it is.
             name = os.fsencode(source).decode(errors="replace") if isinstance(source, Path) else f"frame {number + 1}"
@@ -59,7 +75,6 @@ class Survey:
                     raise error.in_file(name) from None
                 self._skip(part, error)
                 yield Rows.of([])
-        self._compare_overlaps()
 
     def _read_pieces(self, whole: _Part) -> Iterator[Rows]:
         for piece in self._pieces(whole.source):
@@ -102,15 +117,35 @@ class Survey:
         self.summaries.append(Summary(findings=findings))
         self._parts.append(part._replace(version=None))
 
-    def _compare_overlaps(self) -> None:
+    def _without_repeats(self, number: int, rows: Rows, reaches: dict[int, Reach]) -> Rows:
+        """`reaches` has those of the earlier parts, and gains this one's."""
+        findings, is_option = self.summaries[number].findings, self.loader.instruments.is_option
+        is_chain, fresh = any(map(is_option, rows.symbols)), np.ones(len(rows), np.bool_)
+        reach = reach_of(rows, is_chain)
+        for other in [other for other, theirs in reaches.items() if theirs.meets(reach)]:
+            overlap = compare(self.read_again(other), rows.take(fresh), is_option)
+            if overlap.doubt:
+                hint = "Leave one of them out, or cut it short. If they are of different venues, put both in one file."
+                findings.need("files-disagree", f"{Path(self._parts[other].name).name} {overlap.doubt}", hint)
+                break
+            if overlap.separate:
+                findings.assume("another file has other quotes or trades for the same time, as of another venue")
+            fresh[fresh] = ~overlap.copies
+            if not fresh.any():
+                break
+        if not fresh.all():
+            findings.assume("quotes and trades that another file also has count once")
+            self._fresh[number], rows = np.packbits(fresh).tobytes(), rows.take(fresh)
+        if len(rows):
+            reaches[number] = reach if fresh.all() else reach_of(rows, is_chain)
+        return rows
+
+    def _compare_bars(self) -> None:
         compared = set()
-        for one, other, symbol, in_bars in overlaps([summary.spans for summary in self.summaries]):
+        for one, other in overlapping_bars([summary.spans for summary in self.summaries]):
             if (one, other) in compared:
                 continue
             findings, name = self.summaries[other].findings, Path(self._parts[one].name).name
-            if not in_bars:
-                findings.assume(f"another file has {symbol} for the same time; both are replayed, and both count")
-                continue
             compared.add((one, other))
             self.bars_overlap = True
             if clash := first_clash(self.read_again(one), self.read_again(other)):
@@ -123,11 +158,16 @@ class Survey:
         return self._parts[number].version is not None
 
     def read_again(self, number: int) -> Rows:
+        if number in self._read_once:
+            return self._read_once[number]
         part = self._parts[number]
         if _version(part.source.path if isinstance(part.source, Piece) else part.source) != part.version:
             hint = "Run again when nothing is writing to it."
             raise BadInput("tape-changed", "the file changed while it was in use", hint, file=part.name)
-        return self._read(part)[1]
+        rows = self._read(part)[1]
+        if number not in self._fresh:
+            return rows
+        return rows.take(np.unpackbits(np.frombuffer(self._fresh[number], np.uint8), count=len(rows)).astype(np.bool_))
 
     def days(self) -> Ints:
         """The sessions that can be replayed, counted from 1970."""

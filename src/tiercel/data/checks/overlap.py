@@ -9,7 +9,7 @@ import polars as pl
 
 from tiercel.data.checks.damage import repeated_bars
 from tiercel.data.days import merge
-from tiercel.domain.rows import BAR, QUOTE, Mask, Rows, Selection, is_broadcast
+from tiercel.domain.rows import BAR, Mask, Rows, Selection, is_broadcast
 
 
 class Span(NamedTuple):
@@ -31,19 +31,17 @@ def spans_of(rows: Rows, is_option: Mask) -> list[Span]:
     return [Span(rows.symbols[code], *map(int, rest)) for code, *rest in found if not is_option[code]]
 
 
-def overlaps(files: Sequence[list[Span]]) -> Iterator[tuple[int, int, str, bool]]:
-    """Pairs of files that both quote a symbol or both report its trading, and whether both do so in bars."""
-    rivals: dict[tuple[str, bool], list[tuple[Span, int]]] = defaultdict(list)
+def overlapping_bars(files: Sequence[list[Span]]) -> Iterator[tuple[int, int]]:
+    """Pairs of files that both have bars of a symbol for some time."""
+    rivals: dict[str, list[tuple[Span, int]]] = defaultdict(list)
     for number, spans in enumerate(files):
-        for span in spans:
-            rivals[span.symbol, span.kind == QUOTE].append((span, number))
+        for span in (span for span in spans if span.kind == BAR):
+            rivals[span.symbol].append((span, number))
     for entries in rivals.values():
         running: list[tuple[Span, int]] = []
         for span, number in sorted(entries, key=lambda entry: entry[0].first):
             running = [entry for entry in running if entry[0].last >= span.first]
-            for earlier, other in running:
-                if other != number:
-                    yield other, number, span.symbol, earlier.kind == span.kind == BAR
+            yield from ((other, number) for _, other in running if other != number)
             running.append((span, number))
 
 
