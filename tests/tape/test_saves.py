@@ -141,6 +141,11 @@ def test_a_zone_that_the_hours_do_not_show_is_asked(tmp_path, first, count, zone
     assert bar(rows(path, tz=zone)[0])[0] == "2024-03-05T14:30:00Z"
 
 
+@pytest.mark.parametrize(("first", "count"), [("09:45", 60), ("11:00", 240)])
+def test_a_part_of_a_day_that_could_be_chicagos_is_asked(tmp_path, first, count):
+    assert refusal(save(tmp_path, bars(f"2024-03-05 {first}", count, zone=""))).code == "unknown-zone"
+
+
 @pytest.mark.parametrize(("first", "count"), [("09:30", 390), ("04:00", 960)])
 def test_new_york_is_inferred_from_its_hours_and_said(tmp_path, first, count):
     tape = read(save(tmp_path, bars(f"2024-03-05 {first}", count, zone="")))

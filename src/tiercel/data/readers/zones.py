@@ -26,6 +26,7 @@ _NICKNAMES = {
 _STANDARD_TIMES = {"EST": (NEW_YORK, "UTC-5"), "MST": ("America/Denver", "UTC-7")}
 # Closing auctions and index options print a little after the bell.
 _AFTER_THE_BELL = 20 * MINUTE
+_FIRST_BAR = 5 * MINUTE
 
 
 def parse_zone(text: str) -> tuple[str, int]:
@@ -92,6 +93,10 @@ def fits_exchange_clock(wall: Ints, calendar: Calendar) -> bool:
     closes = to_wall(sessions.closes, calendar.zone) % DAY
     clock, opening = wall % DAY, int(np.median(opens))
     if _mostly((clock >= opening) & (clock <= closes.max() + _AFTER_THE_BELL)):
+        # Chicago's session ends an hour before New York's by the clock, so a part of either can pass for the other.
+        at_the_bell, late = clock <= opening + _FIRST_BAR, clock > closes.max() - HOUR + _AFTER_THE_BELL
+        if calendar.zone == NEW_YORK and not (at_the_bell | late).any():
+            return False
         # An afternoon in New York is also its morning in UTC.
         as_utc = to_wall(wall, calendar.zone) % DAY
         return bool((clock <= opening + 30 * MINUTE).any() or (as_utc < opening - HOUR).any())
