@@ -29,6 +29,16 @@ def script(folder, reply, name="replies.txt"):
     return f"scripted:{written(folder, reply, name)}"
 
 
+def test_a_p_value_allows_for_the_number_of_pairs(cli, tmp_path):
+    files = [written(tmp_path, HOLD.replace("10", str(size)), f"{size}.kestrel") for size in range(5, 11)]
+    tape = saved(tmp_path, closing_at(1, 2, 3, 4, 5, 6))
+    (alone,), (among_five,) = (
+        cli("sweep", *some, "--tape", tape, "--json").json["cells"][1]["versus"].values() for some in (files[:2], files)
+    )
+    assert alone["p_value"] == pytest.approx(1 / 2**6, abs=0.006) and alone["beaten"]
+    assert among_five["p_value"] == pytest.approx(5 * alone["p_value"], abs=0.001) and not among_five["beaten"]
+
+
 def test_files_by_seeds_by_fill_models(cli, tmp_path):
     files = written(tmp_path, HOLD, "a.kestrel"), written(tmp_path, HOLD.replace("10", "5"), "b.kestrel")
     tape = saved(tmp_path, closing_at(2, 4, 9))

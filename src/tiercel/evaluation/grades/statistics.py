@@ -105,8 +105,9 @@ def summarise(seeds: Sequence[DailyResults], exact: bool, bounds: Bounds | None 
     )
 
 
-def paired(subject: Floats, rival: Floats) -> Versus:
-    return _versus(subject, rival, _sign_flips(subject - rival))
+def paired(subject: Floats, rival: Floats, pairs: int = 1) -> Versus:
+    """The p value has Bonferroni's correction for the `pairs` that are compared at once."""
+    return _versus(subject, rival, min(1.0, pairs * _sign_flips(subject - rival)))
 
 
 def against_draws(subject: Floats, draws: Floats, orders: Ints) -> Versus:

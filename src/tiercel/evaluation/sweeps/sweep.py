@@ -216,9 +216,16 @@ class Sweep:
         table, baselines = np.array([one.daily for one in measured]), dict[GradeJudge, tuple[str, Floats]]()
         authors = {one.configuration.profile.cell_config_id: one.configuration.profile for one in measured}
         standing = {key: credentials_of(one).admissibility(days.dates, market.coverage) for key, one in authors.items()}
-        for (configuration, seeds, runs), daily, bounds in zip(measured, table, intervals(table), strict=True):
+        judges = [judge_for(one.configuration.profile, one.configuration.settings, [market.corpus]) for one in measured]
+        pairs = sum(
+            bool(one.run_ids) and judge in judges[:at]
+            for at, (one, judge) in enumerate(zip(measured, judges, strict=True))
+        )
+        for (configuration, seeds, runs), judge, daily, bounds in zip(
+            measured, judges, table, intervals(table), strict=True
+        ):
             settings, profile = configuration.settings, configuration.profile
-            judge, run_ids = judge_for(profile, settings, [market.corpus]), list(map(keeper.keep_together, runs))
+            run_ids = list(map(keeper.keep_together, runs))
             if market.benchmark and self._benchmark:
                 for run_id in run_ids:
                     keep_benchmark(keeper.store, run_id, market.benchmark)
@@ -234,6 +241,6 @@ class Sweep:
                 judge=judge,
                 cell_config_id=profile.cell_config_id,
                 run_ids=run_ids,
-                versus={rival[0]: paired(daily, rival[1])} if rival else {},
+                versus={rival[0]: paired(daily, rival[1], pairs)} if rival else {},
                 admissibility=standing[profile.cell_config_id],
             )
