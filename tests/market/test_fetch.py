@@ -15,7 +15,9 @@ from tiercel.adapters.alpaca import history as fetch_alpaca
 from tiercel.adapters.downloads import fetch
 from tiercel.adapters.yahoo import history as fetch_yahoo
 from tiercel.base.errors import BadInput, TiercelError, Unavailable
+from tiercel.base.fixed import to_text
 from tiercel.data.fetch_options import FetchOptions
+from tiercel.data.tape import open_tape
 
 DAY = date(2024, 3, 5)
 SECRET = "stand-in-secret"
@@ -25,8 +27,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         query = dict(parse_qsl(url.query))
-        self.server.asked.append((url.path, query, self.headers))
-        status, body, *headers = self.server.answer(url.path, query)
+        if url.path == "/v1/corporate-actions":
+            status, body, *headers = 200, {"corporate_actions": self.server.actions, "next_page_token": None}
+        else:
+            self.server.asked.append((url.path, query, self.headers))
+            status, body, *headers = self.server.answer(url.path, query)
         if status is None:
             return
         self.send_response(status)
@@ -43,6 +48,7 @@ class Simulator(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.asked, self.script, self.pauses = f"http://127.0.0.1:{self.server_port}", [], [], []
+        self.actions = {}
 
     def answer(self, path, query):
         """The script in order; its last answer repeats."""
@@ -95,6 +101,29 @@ def test_short_and_empty_pages_do_not_end_a_download(server):
     assert (query["start"], query["end"]) == ("2024-03-05T05:00:00Z", "2024-03-06T04:59:59.999999999Z")
     assert query["feed"] == "sip"
     assert headers["APCA-API-SECRET-KEY"] == SECRET
+
+
+def declared(**changes):
+    tape = open_tape(fetch(options(**changes)).path)
+    return [(one.date.day, one.symbol, one.split, to_text(one.dividend)) for one in tape.actions]
+
+
+@pytest.mark.parametrize(("bar", "times"), [("1d", ["05:00"]), ("1m", ["15:00", "15:01"])])
+def test_a_download_has_its_splits_and_dividends(server, bar, times):
+    prices = {5: 400, 6: 399, 7: 100}
+    bars = [
+        {"t": f"2024-03-0{day}T{time}:00Z", "v": 7} | dict.fromkeys("ohlc", price)
+        for day, price in prices.items()
+        for time in times
+    ]
+    server.script = [(200, {"bars": {"SPY": bars, "QQQ": bars[:1]}})]
+    paid = [("2024-03-01", 9), ("2024-03-06", 0.75), ("2024-03-06", 0.5), ("2024-03-08", 9)]
+    server.actions = {
+        "cash_dividends": [{"symbol": "SPY", "ex_date": day, "rate": rate} for day, rate in paid],
+        "forward_splits": [{"symbol": "SPY", "ex_date": "2024-03-07", "new_rate": 4, "old_rate": 1}],
+    }
+    found = declared(symbols=("SPY", "QQQ"), last=date(2024, 3, 7), bar=bar)
+    assert found == [(6, "SPY", 1, "1.25"), (7, "SPY", 4, "0")]
 
 
 def test_a_download_records_its_format(server):
@@ -277,6 +306,18 @@ def test_yahoo_bars_lose_their_float_noise_and_blank_minutes(yahoo):
         (datetime(2024, 3, 5, 14, 30, tzinfo=UTC), 510.13, 9),
         (datetime(2024, 3, 5, 14, 32, tzinfo=UTC), 510.25, 9),
     ]
+
+
+@pytest.mark.parametrize("bar", ["1d", "1h"])
+def test_yahoo_bars_have_their_dividends(yahoo, bar):
+    stamps = [1709649000, 1709649000 + 86400]
+    status, body = chart(stamps, [510.25, 509])
+    (result,) = body["chart"]["result"]
+    result["events"] = {"dividends": {str(stamps[1]): {"amount": 1.25, "date": stamps[1]}}}
+    (hours,) = result["meta"]["tradingPeriods"][0]
+    result["meta"]["tradingPeriods"].append([hours | {"start": stamps[1], "end": hours["end"] + 86400}])
+    yahoo.script = [(status, body)]
+    assert declared(source="yahoo", bar=bar, last=date(2024, 3, 6)) == [(6, "SPY", 1, "1.25")]
 
 
 def test_yahoo_daily_bars_keep_the_exchanges_date(yahoo):

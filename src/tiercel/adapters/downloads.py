@@ -15,7 +15,7 @@ from tiercel.base.files import home
 from tiercel.data.fetch_options import FetchOptions
 from tiercel.data.write import write_frame
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 class Fetched(msgspec.Struct, frozen=True):

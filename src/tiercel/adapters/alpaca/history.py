@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 from time import sleep, time_ns
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,10 +13,13 @@ import httpx
 import polars as pl
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result, wait_exponential
 
+from tiercel.adapters.alpaca.reference import actions_in, actions_query
 from tiercel.base.clock import DAY, HOUR, MINUTE, SECOND, iso, parse_duration, wall_time
 from tiercel.base.errors import BadInput, TiercelError, Unavailable
+from tiercel.base.fixed import to_text
 from tiercel.data.fetch_options import BAR_COLUMNS, TIMEOUT, FetchOptions
 from tiercel.data.instruments.catalogue import Instruments
+from tiercel.domain.actions import CorporateAction, ratio_text
 
 DATA_URL = "https://data.alpaca.markets"
 ATTEMPTS = 7
@@ -52,7 +56,38 @@ def download(options: FetchOptions) -> pl.DataFrame:
             for page in _pages(client, f"{_ROUTES[kind]}/{options.kind}", query)
             for frame in _frames(page, options.kind)
         ]
-    return pl.concat(frames) if frames else pl.DataFrame()
+        if not frames:
+            return pl.DataFrame()
+        actions = _actions(client, groups["share"], options) if "share" in groups else []
+    return _with_actions(pl.concat(frames), actions)
+
+
+def _actions(client: httpx.Client, shares: list[str], options: FetchOptions) -> list[CorporateAction]:
+    pages = list(_pages(client, "v1/corporate-actions", actions_query(shares, options.first, options.last)))
+    try:
+        return [one for page in pages for one in actions_in(page) if options.first <= one.date <= options.last]
+    except (LookupError, AttributeError, TypeError, ValueError, ZeroDivisionError):
+        raise Unavailable("bad-response", "Alpaca's splits and dividends are not in the known form", _RETRY) from None
+
+
+def _with_actions(tape: pl.DataFrame, actions: list[CorporateAction]) -> pl.DataFrame:
+    """Each stands on its symbol's first row from its date on."""
+    if not actions:
+        return tape
+    day = pl.col("ts").dt.convert_time_zone(_NEW_YORK.key).dt.date()
+    firsts = tape.select("symbol", day=day).with_row_index().unique(["symbol", "day"], keep="first")
+    found: dict[int, tuple[Fraction, int]] = {}
+    for action in actions:
+        since = firsts.filter(pl.col("day") >= action.date, symbol=action.symbol).sort("day")
+        for at in since["index"].head(1):
+            split, dividend = found.get(at, (Fraction(1), 0))
+            found[at] = split * action.split, dividend + action.dividend
+    cells = {
+        "split": [ratio_text(split) if split != 1 else None for split, _ in found.values()],
+        "dividend": [to_text(dividend) if dividend else None for _, dividend in found.values()],
+    }
+    blank = pl.Series([None], dtype=pl.String).new_from_index(0, len(tape))
+    return tape.with_columns(blank.alias(name).scatter(list(found), one) for name, one in cells.items() if any(one))
 
 
 def _base_url() -> str:

@@ -89,14 +89,9 @@ class AlpacaReference:
 
     @parsing()
     def actions(self, closes: Mapping[str, int], after: Hours, until: Hours) -> list[CorporateAction]:
-        # Alpaca's dates select by the day of payment, which for a dividend is weeks after the shares go ex.
-        query = {"symbols": ",".join(closes), "start": str(after.date), "end": str(until.date + _PAYMENT)}
-        fetch = partial(self._rest.data, "v1", "/corporate-actions", types="forward_split,reverse_split,cash_dividend")
+        fetch = partial(self._rest.data, "v1", "/corporate-actions")
         found = [
-            _action(one)
-            for page in pages(fetch, **query)
-            for listed in page["corporate_actions"].values()
-            for one in listed
+            one for page in pages(fetch, **actions_query(closes, after.date, until.date)) for one in actions_in(page)
         ]
         return sorted((one for one in found if after.date < one.date <= until.date), key=lambda one: one.date)
 
@@ -122,6 +117,16 @@ def _bar_row(symbol: str, bar: Any, length: int) -> Row:
     return Row(
         start + length, symbol, BAR, open=first, high=high, low=low, close=close, volume=float(bar["v"]), start=start
     )
+
+
+def actions_query(shares: Collection[str], first: date, last: date) -> dict[str, str]:
+    # Alpaca's dates select by the day of payment, which for a dividend is weeks after the shares go ex.
+    dates = {"start": str(first), "end": str(last + _PAYMENT)}
+    return {"symbols": ",".join(shares), "types": "forward_split,reverse_split,cash_dividend", **dates}
+
+
+def actions_in(page: Any) -> list[CorporateAction]:
+    return [_action(one) for listed in page["corporate_actions"].values() for one in listed]
 
 
 def _action(one: Any) -> CorporateAction:

@@ -31,7 +31,7 @@ def download(options: FetchOptions) -> pl.DataFrame:
     with _raising(yfinance):
         histories = {symbol: _history(yfinance, symbol, interval, options) for symbol in options.symbols}
     frames = [_plain(symbol, history, interval) for symbol, history in histories.items() if len(history)]
-    return pl.concat(frames) if frames else pl.DataFrame()
+    return pl.concat(frames, how="diagonal") if frames else pl.DataFrame()
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def _history(yfinance: Any, symbol: str, interval: str, options: FetchOptions) -
     )
     try:
         history = yfinance.Ticker(symbol).history
-        return retrying(history, interval=interval, auto_adjust=False, actions=False, timeout=TIMEOUT, **dates)
+        return retrying(history, interval=interval, auto_adjust=False, actions=True, timeout=TIMEOUT, **dates)
     except limited:
         hint = "Try again later. Nothing was saved."
         raise Unavailable("rate-limited", "Yahoo is refusing requests for now", hint) from None
@@ -73,6 +73,10 @@ def _plain(symbol: str, history: Any, interval: str) -> pl.DataFrame:
     else:
         stamps = pl.Series(history.index.as_unit("ns").asi8).cast(pl.Datetime("ns", "UTC"))
     columns = {name: history[name.title()].to_numpy(dtype="float64") for name in BAR_COLUMNS}
+    # Splits are left out, since both the prices and the dividends already allow for them.
+    # Yahoo may add a fund's capital gain into the same day's dividend, so the two are never summed.
+    if (paid := history.filter(["Dividends", "Capital Gains"]).max(axis=1).fillna(0).to_numpy("float64")).any():
+        columns["dividend"] = paid
     bars = pl.DataFrame({"ts": stamps, "symbol": symbol, **columns}).drop_nans(BAR_COLUMNS[:4])
     # Yahoo keeps prices in single precision, so 510.13 arrives as 510.1300048828125.
     return bars.with_columns(pl.col(BAR_COLUMNS[:4]).cast(pl.Float32).cast(pl.String).cast(pl.Float64))
