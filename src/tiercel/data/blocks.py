@@ -6,31 +6,34 @@ import numpy as np
 from msgspec import structs
 
 from tiercel.data.checks.overlap import once_each
-from tiercel.data.days import Closes, compact, concatenate, rows_digest
+from tiercel.data.days import Closes, compact, concatenate, has_spans, rows_digest, session_of_each
 from tiercel.data.instruments.catalogue import Instruments
 from tiercel.domain.instrument import Instrument
 from tiercel.domain.rows import Ints, Rows, is_broadcast
 
 
 class Block:
-    """Sessions are numbered from 0. Each part is one file's rows in them, and the session of each."""
+    """Sessions are numbered from 0. Each part is one file's rows in them, and how many each has."""
 
     def __init__(
         self, parts: Sequence[tuple[Rows, Ints]], opens: Ints, instruments: Instruments, overlap: bool
     ) -> None:
         """`overlap` says that two files may hold the same bar."""
-        rows = concatenate([rows for rows, _ in parts])
-        session = np.concatenate([session for _, session in parts])
+        rows, counts = concatenate([rows for rows, _ in parts]), parts[0][1]
         if len(parts) > 1:
+            session = np.concatenate([session_of_each(counts) for _, counts in parts])
             order = np.lexsort((rows.ts, session))
             order = order[once_each(rows.take(order))] if overlap else order
-            rows, session = rows.take(order), session[order]
-        self._rows, self._instruments = rows, instruments
-        self._bounds = np.searchsorted(session, np.arange(len(opens) + 1)).tolist()
-        self._opens = opens
-        early = (rows.start != 0) & (rows.start < opens[session]) if rows.start.any() else np.zeros(len(rows), np.bool_)
-        self._straddled = set(session[early].tolist())
-        self.closes = Closes(rows, session, ~early, instruments)
+            rows, counts = rows.take(order), np.bincount(session[order], minlength=len(opens))
+        self._rows, self._instruments, self._opens = rows, instruments, opens
+        self._bounds = [0, *np.cumsum(counts).tolist()]
+        self._straddled: set[int] = set()
+        if has_spans(rows):
+            session = session_of_each(counts)
+            if (early := (rows.start != 0) & (rows.start < opens[session])).any():
+                self._straddled = set(session[early].tolist())
+                rows, counts = rows.take(~early), np.bincount(session[~early], minlength=len(opens))
+        self.closes = Closes(rows, counts, instruments)
         self._last_cut: tuple[bytes, Rows, dict[str, Instrument]] | None = None
 
     def cut(self, session: int, prior_close: Mapping[str, int]) -> tuple[Rows, dict[str, Instrument], str]:

@@ -23,8 +23,8 @@ class RowCache:
         self._spool = Spool()
         for number, rows in enumerate(survey.read_all()):
             self._keep(number, rows)
-            for dropped in self.make_room([number]):
-                self._spool.put(*dropped)
+            self._park([number])
+        self._park([])
 
     def rows(self, number: int, since: int = -NEVER, until: int = NEVER) -> Rows:
         """Those of one file that are stamped from `since` up to `until`."""
@@ -45,6 +45,10 @@ class RowCache:
             size -= self._sizes.pop(number)
             dropped.append((number, self._kept.pop(number)))
         return dropped
+
+    def _park(self, needed: list[int]) -> None:
+        for dropped in self.make_room(needed):
+            self._spool.put(*dropped)
 
     def _keep(self, number: int, rows: Rows) -> None:
         columns = (getattr(rows, name) for name in Row._fields)

@@ -1,7 +1,6 @@
 """Merging rows, dividing them into sessions, and hashing a day's."""
 
 import hashlib
-from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +13,8 @@ from tiercel.base.canonical import canonical_bytes
 from tiercel.data.instruments.catalogue import Instruments
 from tiercel.domain.calendar import Schedule
 from tiercel.domain.rows import BAR, QUOTE, Day, Hours, Ints, Mask, Row, Rows, Selection, is_broadcast
+
+_FEW = 64
 
 
 def concatenate(parts: Sequence[Rows]) -> Rows:
@@ -78,6 +79,11 @@ def _in_order_of_appearance(codes: NDArray[np.int32]) -> NDArray[np.int32]:
     return pl.Series(codes).unique(maintain_order=True).to_numpy()
 
 
+def has_spans(rows: Rows) -> bool:
+    """Whether any row has a `start`, as a bar does."""
+    return bool((rows.start[:1] if is_broadcast(rows.start) else rows.start).any())
+
+
 def in_sessions(rows: Rows, schedule: Schedule) -> tuple[Rows, Ints]:
     """The rows that are replayed, session by session, and how many each session has. `rows.ts` must be rising.
 
@@ -105,6 +111,29 @@ def session_of_each(counts: Ints) -> Ints:
     return np.repeat(np.arange(len(counts)), counts)
 
 
+def is_priced(rows: Rows) -> Mask:
+    """The mid of a wide quote, as at the open, is no price."""
+    return np.asarray(
+        (rows.kind != QUOTE) | (rows.bid > 0) & (rows.ask >= rows.bid) & (rows.ask - rows.bid <= rows.bid // 10)
+    )
+
+
+def near_ends(rows: Rows, counts: Ints) -> tuple[Rows, Ints]:
+    """Rows with the same first and last prices in each session as these, and the session of each.
+
+    Of one symbol's many ticks, the few at each end nearly always suffice.
+    """
+    if len(rows.symbols) == 1 and len(sessions := np.flatnonzero(counts)) and counts[sessions].min() > 4 * _FEW:
+        ends = np.cumsum(counts)[sessions]
+        starts = np.column_stack((ends - counts[sessions], ends - _FEW))
+        few = rows.take((starts.reshape(-1, 1) + np.arange(_FEW)).ravel())
+        # A quote anywhere in a session makes a better close than its last trade.
+        enough = is_priced(few) & ((few.kind == QUOTE) | is_broadcast(rows.kind))
+        if enough.reshape(-1, _FEW).any(axis=1).all():
+            return few, np.repeat(sessions, 2 * _FEW)
+    return rows, session_of_each(counts)
+
+
 def last_of_each(keys: Ints) -> NDArray[np.intp]:
     """Where each distinct key occurs last, in order of place."""
     ends = np.flatnonzero(np.append(keys[1:] != keys[:-1], True)[: len(keys)])
@@ -114,10 +143,11 @@ def last_of_each(keys: Ints) -> NDArray[np.intp]:
 class Closes:
     """For each symbol but options, the mid of its last sound quote in a session, or else its last trade or close."""
 
-    def __init__(self, rows: Rows, session: Ints, counted: Mask, instruments: Instruments) -> None:
-        """`session` has the number of each row's, and only the `counted` rows are looked at."""
+    def __init__(self, rows: Rows, counts: Ints, instruments: Instruments) -> None:
+        """`counts` has how many of the rows are in each session."""
+        rows, session = near_ends(rows, counts)
         wanted = np.array([not instruments.is_option(symbol) for symbol in rows.symbols], np.bool_)
-        counted = counted if wanted.all() else counted & wanted[rows.symbol]
+        counted = wanted.all() or wanted[rows.symbol]
 
         def lasts(places: Ints) -> Ints:
             return places[last_of_each(session[places] * len(wanted) + rows.symbol[places])]
@@ -125,21 +155,23 @@ class Closes:
         quote = rows.kind == QUOTE
         kinds = (~quote, quote & (rows.bid != 0) & (rows.ask != 0) & (rows.ask >= rows.bid))
         places = lasts(np.concatenate([lasts(np.flatnonzero(kind & counted)) for kind in kinds]))
-        places = places[np.argsort(session[places], kind="stable")]
+        by_name = np.argsort(np.argsort(np.array(rows.symbols, object)))
+        places = places[np.lexsort((by_name[rows.symbol[places]], session[places]))]
         mids = (rows.bid[places] + rows.ask[places]) // 2
         self._names: list[str] = np.array(rows.symbols, object)[rows.symbol[places]].tolist()
         self._prices: list[int] = np.where(quote[places], mids, rows.close[places]).tolist()
-        self._sessions: list[int] = session[places].tolist()
+        self._bounds: list[int] = np.searchsorted(session[places], np.arange(len(counts) + 1)).tolist()
 
     def __getitem__(self, session: int) -> dict[str, int]:
-        span = slice(bisect_left(self._sessions, session), bisect_right(self._sessions, session))
-        return dict(sorted(zip(self._names[span], self._prices[span], strict=True)))
+        """In order of symbol."""
+        first, end = self._bounds[session], self._bounds[session + 1]
+        return dict(zip(self._names[first:end], self._prices[first:end], strict=True))
 
 
 def make_day(hours: Hours, rows: Rows, instruments: Instruments, prior_close: Mapping[str, int]) -> Day:
     rows = compact(rows)
     listed = {symbol: instruments.resolve(symbol) for symbol in rows.symbols}
-    closes = Closes(rows, np.zeros(len(rows), np.int64), np.ones(len(rows), np.bool_), instruments)[0]
+    closes = Closes(rows, np.array([len(rows)]), instruments)[0]
     return Day(hours, rows, listed, prior_close, rows_digest(rows, prior_close), closes=closes)
 
 

@@ -16,7 +16,7 @@ from tiercel.data.checks import damage, holes
 from tiercel.data.checks.findings import Findings, Problem, quoted
 from tiercel.data.checks.overlap import spans_of
 from tiercel.data.checks.signs import without_impossible_signs
-from tiercel.data.days import compact, in_sessions, is_rising, recode, session_of_each
+from tiercel.data.days import compact, has_spans, in_sessions, is_rising, near_ends, recode, session_of_each
 from tiercel.data.instruments.catalogue import Instruments
 from tiercel.data.options import BarStamp, DateOrder, DecimalMark, TapeOptions
 from tiercel.data.readers import bars, order, zones
@@ -133,12 +133,13 @@ class Loader:
         findings, schedule = summary.findings, zones.sessions_around(reading.rows.ts, calendar)
         summary.calendar, summary.spans = calendar.name, spans_of(reading.rows, is_option)
         rows, counts = in_sessions(reading.rows, schedule)
-        session, ends = session_of_each(counts), np.cumsum(counts)
+        ends = np.cumsum(counts)
         if len(rows) < len(reading.rows):
             findings.assume(f"rows outside the hours of {calendar.name} are not replayed")
             findings.days_left_out.update(_days_outside(reading.rows, schedule, calendar))
         held = counts > 0
-        if rows.start.any():
+        if has_spans(rows):
+            session = session_of_each(counts)
             summary.daily = bool(
                 ((rows.start == schedule.opens[session]) & (rows.ts == schedule.closes[session])).all()
             )
@@ -155,8 +156,10 @@ class Loader:
                 f"there are no rows between {since} and {until}; series and positions run on across the gap"
             )
         kinds = np.array([self.instruments.resolve(symbol).kind for symbol in rows.symbols])
-        summary.ends = session_ends(rows, schedule.days[session], kinds == "share")
+        few, session = near_ends(rows, counts)
+        summary.ends = session_ends(few, schedule.days[session], kinds == "share")
         if self.options.roll:
+            session = session_of_each(counts)
             summary.future_ends = session_ends(rows, schedule.days[session], kinds == "future", with_volume=True)
             dated = np.array([bool(self.instruments.delivery_of(symbol)) for symbol in rows.symbols], np.bool_)
             summary.days_unrolled = np.unique(schedule.days[session[~dated[rows.symbol]]])

@@ -139,11 +139,12 @@ class Tape:
         parts = []
         for number in files:
             rows, counts = in_sessions(self._cache.rows(number, around.opens[before], around.closes[-1] + DAY), around)
-            rows, session = rows.take(slice(counts[:before].sum(), None)), session_of_each(counts[before:])
+            rows, counts = rows.take(slice(counts[:before].sum(), None)), counts[before:]
             if self._rolls:
+                session = session_of_each(counts)
                 rows, kept = self._rolls.in_front(rows, around.days[before:][session])
-                rows, session = rows.take(kept), session[kept]
-            parts.append((rows, session))
+                rows, counts = rows.take(kept), np.bincount(session[kept], minlength=len(counts))
+            parts.append((rows, counts))
         return Block(parts, around.opens[before:], self._catalogue, self._survey.bars_overlap)
 
     def _plan_blocks(self) -> list[int]:

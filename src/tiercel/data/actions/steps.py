@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from tiercel.data.days import last_of_each
+from tiercel.data.days import is_priced, last_of_each
 from tiercel.domain.rows import QUOTE, Ints, Mask, Rows
 
 COMMON_SPLITS = tuple(Fraction(ratio) for ratio in ("3/2", *range(2, 51)))
@@ -17,8 +17,7 @@ def session_ends(rows: Rows, days: Ints, wanted: Mask, with_volume: bool = False
     """The first and last price of each wanted symbol in each session. `days` has each row's."""
     if not wanted.any():
         return None
-    # The mid of a wide quote, as at the open, is no price.
-    priced = (rows.kind != QUOTE) | (rows.bid > 0) & (rows.ask >= rows.bid) & (rows.ask - rows.bid <= rows.bid // 10)
+    priced = is_priced(rows)
     places = np.flatnonzero(priced if wanted.all() else priced & wanted[rows.symbol])
     keys = days[places] * len(wanted) + rows.symbol[places]
     firsts, lasts = len(keys) - 1 - last_of_each(keys[::-1]), last_of_each(keys)

@@ -124,6 +124,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # until the command has been imported
     gc.set_threshold(50_000)  # by then, most of what a backtest has made is gone
+    bytes(30 * 2**20)  # once it has freed a block this large, glibc reuses arrays' pages and stops asking for new ones
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
