@@ -10,14 +10,15 @@ SCALE: int = 10**PLACES
 EXACT = Context(prec=80, rounding=ROUND_HALF_EVEN)
 
 
+@lru_cache(maxsize=2**10)  # every copy and draw of a plan has the same numbers
 def to_fixed(value: Decimal | int | str) -> int:
     return int(Decimal(value).scaleb(PLACES, EXACT).to_integral_value(context=EXACT))
 
 
 def to_text(fixed: int, least: int = 0, places: int = PLACES) -> str:
     """Plain digits with no exponent, and at least `least` decimals."""
-    whole, part = divmod(abs(fixed), 10**places)
-    decimals = f"{part:0{places}d}".rstrip("0").ljust(least, "0")
+    digits = str(abs(fixed)).zfill(places + 1)
+    whole, decimals = digits[:-places], digits[-places:].rstrip("0").ljust(least, "0")
     return f"{'-' if fixed < 0 else ''}{whole}{'.' if decimals else ''}{decimals}"
 
 

@@ -43,8 +43,12 @@ class Account:
         self.with_options: dict[Holdings, None] = {}
 
     def result(self, books: Books) -> int:
-        outrights = sum([_value(one, books) for one in self.outrights.values()])
-        return self.cash + outrights + sum([one.options_value(books) for one in self.with_options])
+        result = self.cash
+        for one in self.outrights.values():
+            result += worth(one.qty, one.mark(books(one.symbol)), one.instrument.multiplier)
+        for holdings in self.with_options:
+            result += holdings.options_value(books)
+        return result
 
     def equity(self, books: Books) -> int:
         return self.capital + self.result(books)
@@ -91,10 +95,12 @@ class Holdings:
         """When the round had its first fill."""
         self.risk: int | None = None
         """The distance from the basis to the stop as it was first set."""
+        self.changes = 0
+        """How often its positions have changed."""
 
     @property
     def flat(self) -> bool:
-        return not any(map(_QTY, self.positions.values()))
+        return not (self.positions and any(map(_QTY, self.positions.values())))
 
     @property
     def held(self) -> list[Position]:
@@ -136,6 +142,7 @@ class Holdings:
 
     def changed(self, position: Position, by: int) -> None:
         """Bring the account and the spreads up to date with a position whose quantity has changed."""
+        self.changes += 1
         if not position.instrument.right:
             self._account.add_outright(position, by)
         elif any(one.qty and one.instrument.right for one in (*self.positions.values(), *self.leftovers)):
@@ -155,6 +162,7 @@ class Holdings:
 
     def drop(self, gone: Sequence[Position]) -> None:
         """Forget options that have expired."""
+        self.changes += 1
         self.leftovers = [one for one in self.leftovers if one not in gone]
         self.positions = {symbol: one for symbol, one in self.positions.items() if one not in gone}
         for spread in self.spreads:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -13,9 +14,11 @@ from tiercel.engine import bus
 from tiercel.engine.context import EngineContext
 from tiercel.engine.drivers.tripwire import Actor
 from tiercel.engine.execution import auctions, corporate_actions, settlement
-from tiercel.engine.plans.plan import LivePlan, Stage
+from tiercel.engine.plans.plan import DORMANT, LivePlan
 from tiercel.engine.plans.round import Round
 from tiercel.engine.scheduler import Scheduler
+
+_HAS_OPTIONS = attrgetter("program.has_options")
 
 
 def begin(
@@ -25,10 +28,10 @@ def begin(
     suspected: Sequence[CorporateAction],
 ) -> list[Actor]:
     """The market is already in today's terms. Gives the actors that must see the day's first event."""
-    plans, yesterday = scheduler.plans, context.market.hours.date - timedelta(days=1)
-    for plan in plans:
+    plans = scheduler.plans
+    for plan in plans if actions or suspected else filter(_HAS_OPTIONS, plans):
         if plan.program.has_options:
-            settlement.expire_options(context, plan, yesterday)
+            settlement.expire_options(context, plan, context.market.hours.date - timedelta(days=1))
         for suspect in suspected:
             if any(underlying_of(one.instrument) == suspect.symbol for one in plan.holdings.held):
                 raise undeclared_split(suspect, f"the position of {plan.name}")
@@ -37,7 +40,7 @@ def begin(
     for budget in scheduler.organisation.pods.values():
         budget.halted = None
     due: list[Actor] = [plan for plan in plans if plan.begin_day()]
-    for plan in [plan for plan in plans if plan.finished]:
+    for plan in [plan for plan in plans if not plan.round and plan.finished]:
         scheduler.outcomes[plan.name] = _outcome(context, plan, scheduler.outcomes.get(plan.name))
         scheduler.retire(plan)
         scheduler.find_listeners()
@@ -67,11 +70,12 @@ def end(context: EngineContext, scheduler: Scheduler, last: bool, tape: str) -> 
     """Positions and orders are kept overnight, unless it is the `last` day."""
     plans, hours = scheduler.plans, context.market.hours
     for plan in plans:
+        if plan.orders.live:
+            _close_orders(context, plan)
         if plan.round:
-            _close_round(context, plan)
-    for plan in plans:
-        if plan.program.has_options:
-            settlement.expire_options(context, plan, hours.date)
+            plan.round.excursions.stop(including_now=True)
+    for plan in filter(_HAS_OPTIONS, plans):
+        settlement.expire_options(context, plan, hours.date)
     outcomes = dict(scheduler.outcomes) if last else {}
     for plan in plans:
         if plan.round and plan.program.has_options:
@@ -95,16 +99,13 @@ def _awaits_open(context: EngineContext, plan: LivePlan) -> bool:
     return bool(due)
 
 
-def _close_round(context: EngineContext, plan: LivePlan) -> None:
-    if plan.orders.live:
-        lapsed = plan.disarmed or plan.lapsed
-        plan.expire()
-        if (not context.brokered and auctions.close(context, plan)) or lapsed != (plan.disarmed or plan.lapsed):
-            plan.orders.confirm_cancels(lambda order: order.timed_out)
-            plan.settle()
-            context.dirty.add(plan)
-    if plan.round:
-        plan.round.excursions.stop(including_now=True)
+def _close_orders(context: EngineContext, plan: LivePlan) -> None:
+    lapsed = plan.disarmed or plan.lapsed
+    plan.expire()
+    if (not context.brokered and auctions.close(context, plan)) or lapsed != (plan.disarmed or plan.lapsed):
+        plan.orders.confirm_cancels(lambda order: order.timed_out)
+        plan.settle()
+        context.dirty.add(plan)
 
 
 def _wind_up(context: EngineContext, plan: LivePlan) -> None:
@@ -133,7 +134,7 @@ def _outcome(context: EngineContext, plan: LivePlan, earlier: bus.Outcome | None
     plan.count_overshoot(result)
     if plan.source.percent:
         budget = round(to_decimal((plan.limits.own.amount or 0) * SCALE // context.one_r), 4)
-    reason, rounds, overshoot = _why_no_trade(context, plan), plan.rounds, plan.overshoot
+    reason, rounds, overshoot = "" if plan.has_traded else _why_no_trade(context, plan), plan.rounds, plan.overshoot
     if earlier:
         result, rounds, overshoot = result + earlier.result, rounds + earlier.fired, max(overshoot, earlier.overshoot)
         reason = earlier.reason and reason
@@ -141,8 +142,6 @@ def _outcome(context: EngineContext, plan: LivePlan, earlier: bus.Outcome | None
 
 
 def _why_no_trade(context: EngineContext, plan: LivePlan) -> str:
-    if plan.has_traded:
-        return ""
     when, ended, log = plan.program.when, plan.disarmed or plan.lapsed, plan.log
     until = f" before it was disarmed ({ended})" if ended else ""
     if log.refusal:
@@ -153,7 +152,7 @@ def _why_no_trade(context: EngineContext, plan: LivePlan) -> str:
         ):
             return "its entry is for the next session's open, and each day is run afresh. Run with `carry=True`"
         return f"it fired, and its entry went unfilled until {log.last_cancel or 'now'}"
-    if plan.stage is Stage.DORMANT:
+    if plan.stage is DORMANT:
         return "no shares were assigned to it" if plan.takes_delivery else "the plan that would arm it never filled"
     if plan.gated:
         gate = ", ".join(f"{axis}: {tag}" for axis, tag in plan.source.regime)

@@ -1,6 +1,7 @@
 """LET and PARAM: putting each name's value in its place."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 from typing import TypeVar
@@ -110,7 +111,13 @@ def _expand(root: _N, definitions: Mapping[str, Value], most_nodes: int) -> _N:
         return _normalised(node)
 
     # Most texts have nothing to put in or to work out, and looking is several times quicker than rewriting.
-    return rewrite(root, change) if definitions or any(map(_may_fold, find(root, s.Node))) else root
+    parts = root.clauses if isinstance(root, s.Plan) else (root,)
+    return rewrite(root, change) if definitions or any(map(_has_a_fold, parts)) else root
+
+
+@lru_cache(2**10)  # a null's plans share their clauses
+def _has_a_fold(root: s.Node) -> bool:
+    return any(map(_may_fold, find(root, s.Node)))
 
 
 def _may_fold(node: s.Node) -> bool:

@@ -26,7 +26,7 @@ class Node(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True, repr
     at: Place = Place()
 
 
-class Line(Node, frozen=True, kw_only=True):
+class Line(Node, frozen=True, kw_only=True, cache_hash=True):
     """A statement or clause: it keeps the comments above it and the one at its end."""
 
     comments: tuple[str, ...] = ()

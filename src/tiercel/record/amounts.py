@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import reduce
 
-from tiercel.base.fixed import EXACT, PLACES, to_decimal, to_fixed
+from tiercel.base.fixed import EXACT, PLACES, to_decimal
 from tiercel.domain.money import dollars
+
+_NIL, _MILLIONTH = Decimal(0), Decimal("0.000001")
 
 
 def total(amounts: Iterable[Decimal]) -> Decimal:
-    return dollars(int(reduce(EXACT.add, amounts, Decimal(0)).scaleb(2 * PLACES, EXACT)))
+    return dollars(int(reduce(EXACT.add, amounts, _NIL).scaleb(2 * PLACES, EXACT)))
 
 
 def in_r(pnl: Decimal, r_usd: Decimal) -> Decimal:
     if not pnl:
-        return Decimal(0)
-    return to_decimal(to_fixed(EXACT.divide(pnl, r_usd).quantize(Decimal("0.000001"), context=EXACT)))
+        return _NIL
+    return to_decimal(int(EXACT.scaleb(EXACT.quantize(EXACT.divide(pnl, r_usd), _MILLIONTH), PLACES)))

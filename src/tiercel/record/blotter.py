@@ -129,6 +129,10 @@ class Blotter(Struct, kw_only=True):
     days: list[BlotterDay] = []
 
 
+_NIL = dollars(0)
+_NOT_SEEN = bus.Outcome(0, "", _NIL, 0, 0), PlanDay("", _NIL, 0, _NIL, "")
+
+
 def project(events: Iterable[bus.AnyEvent]) -> Blotter:
     projection = _Projection()
     takers = projection.takers()
@@ -146,8 +150,8 @@ class _Projection:
         self._zone, self._exposed = "UTC", False
         self._ttl_ends: dict[str, int] = {}
         self._fills: Counter[str] = Counter()
-        self._today: dict[tuple[str, int], PlanDay] = {}
-        self._before: dict[tuple[str, int], tuple[int, PlanDay]] = {}
+        self._today: dict[str, PlanDay] = {}
+        self._before: dict[str, tuple[bus.Outcome, PlanDay]] = {}
 
     def takers(self) -> dict[type, Callable[[Any], object]]:
         blotter, rounds = self._blotter, self._rounds
@@ -235,15 +239,19 @@ class _Projection:
 
     def _account_for(self, event: bus.Outcome) -> None:
         # A record of the first format lists a plan and its replacement apart, under one name.
-        key = event.plan, 0
-        while key in self._today:
-            key = event.plan, key[1] + 1
-        result, earlier = self._before.get(key, (0, None))
-        pnl, fills = dollars(event.result - result), self._fills.pop(event.plan, 0)
-        day = PlanDay(event.plan, pnl, event.fired, dollars(event.overshoot), event.reason, fills)
+        key, today = event.plan, self._today
+        while key in today:
+            key += " "
+        last, day = self._before.get(key, _NOT_SEEN)
+        gain, fills = event.result - last.result, self._fills.pop(event.plan, 0) if self._fills else 0
+        overshoot = day.overshoot if event.overshoot == last.overshoot else dollars(event.overshoot)
+        earlier, day = (
+            day,
+            PlanDay(event.plan, dollars(gain) if gain else _NIL, event.fired, overshoot, event.reason, fills),
+        )
         # Most plans spend most days as they spent the last, and those days share one object.
-        self._today[key] = day = earlier if earlier is not None and earlier == day else day
-        self._before[key] = event.result, day
+        today[key] = day = earlier if not gain and earlier == day else day
+        self._before[key] = event, day
 
     def _close(self, event: bus.Closed) -> None:
         blotter, pnl = self._blotter, dollars(event.result - self._result)

@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -89,7 +88,9 @@ def combine(runs: Projected, profile: Profile, benchmark: Benchmark | None, note
     """Days that were run apart each began with the capital, and their results add up to one equity curve."""
     blotters, days = [one for _, one in runs], [(run_id, day) for run_id, one in runs for day in one.days]
     first, pnl, closes = blotters[0], total(one.pnl for one in blotters), dict(benchmark.closes if benchmark else ())
-    curve = list(accumulate((day.pnl for _, day in days), lambda *both: total(both), initial=first.capital))
+    curve = [first.capital]
+    for _, day in days:
+        curve.append(total((curve[-1], day.pnl)) if day.pnl else curve[-1])
     trades = [trade for one in blotters for trade in one.trades]
     remarks = [*(remark for one in blotters for remark in one.remarks), *_cuts(blotters)]
     held = [closes[day.date] for _, day in days if day.date in closes]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from math import gcd
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -14,6 +15,8 @@ from tiercel.domain.money import dollars, worth
 from tiercel.domain.occ import parse_occ
 from tiercel.domain.order import SIDES, Side
 from tiercel.engine import bus
+
+_HELD = attrgetter("held")
 
 
 class Trade(Struct, frozen=True, gc=False):
@@ -127,7 +130,7 @@ class Rounds:
 
     @property
     def holding(self) -> bool:
-        return any(latest.held for latest in self._latest.values())
+        return any(map(_HELD, self._latest.values()))
 
     def trades(self) -> list[Trade]:
         """In the order in which they opened."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiercel.domain.book import Book
-from tiercel.domain.rows import BAR, NO_PRICE, NO_SIZE, QUOTE, Floats, Hours, Ints, Mask, Rows
+from tiercel.domain.rows import BAR, NO_PRICE, NO_SIZE, QUOTE, Floats, Hours, Ints, Mask, Row, Rows
 from tiercel.series.formula import UNKNOWN
 from tiercel.series.prints import PrintColumns
 
@@ -62,6 +62,9 @@ class Track:
         """How many rows are stamped `ts` or earlier."""
         return bisect_right(self.ts, ts)
 
+    def row(self, place: int, symbol: str) -> Row:
+        return Row(self.ts[place], symbol, *[cells[place] for cells in self._fields])
+
     def quoted(self, row: int) -> bool:
         return self._indexes[0] is None or self._indexes[0][row] >= 0
 
@@ -77,6 +80,10 @@ class Track:
         mid = (bid[at_both] + ask[at_both]) // 2 if at_both >= 0 else NO_PRICE
         ts = self.ts[at_quote if at_quote > at_trade else at_trade]
         return Book(bid[at_quote], ask[at_quote], bid_size[at_quote], ask_size[at_quote], last, mid, True, ts)
+
+    @cached_property
+    def _fields(self) -> list[memoryview]:
+        return [getattr(self.rows, name).data for name in Row._fields[2:]]
 
     @cached_property
     def reach(self) -> dict[str, tuple[Ints, Ints]]:

@@ -67,7 +67,7 @@ class Feed(Market):
         return self._day.events[-count:]
 
     def excursion(self, weights: Mapping[str, int], including_now: bool) -> Excursion:
-        return _RunningExcursion(self, dict(weights), including_now, self._excursions)
+        return _RunningExcursion(self, weights, including_now, self._excursions)
 
     def _new_book(self, symbol: str) -> Book:
         """Only what is not an option has series."""

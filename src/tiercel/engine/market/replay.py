@@ -29,7 +29,6 @@ class Replay(Market):
         self._one_row_each = len(self.stamps) == len(columns.day.rows)
         self._values: Mapping[Node, Sequence[float]] = {}
         self._books: dict[str, Book | None] = {}
-        self._cells: dict[str, list[memoryview]] = {}
         self._begin_day(listing, closing)
 
     def skip_to(self, day: Columns, sessions: int) -> None:
@@ -49,14 +48,13 @@ class Replay(Market):
         return row if self._one_row_each and track.places is None else bisect_left(self.stamps, track.ts[row])
 
     def book(self, symbol: str) -> Book | None:
+        if self.event < 0:
+            return self._overnight_book(symbol)
+        if self._section:
+            return self._section.book(symbol) or self._overnight_book(symbol)
         if symbol not in self._books:
-            if self.event < 0:
-                book = None
-            elif self._section:
-                book = self._section.book(symbol)
-            else:
-                track = self.columns.track(symbol)
-                book = track.book(seen - 1) if track and (seen := self.rows_seen(track)) else None
+            track = self.columns.track(symbol)
+            book = track.book(seen - 1) if track and (seen := self.rows_seen(track)) else None
             self._books[symbol] = book or self._overnight_book(symbol)
         return self._books[symbol]
 
@@ -68,10 +66,11 @@ class Replay(Market):
             if self._section:
                 found += _section_rows(self._section, symbol)
             elif track := self.columns.track(symbol):
-                end = self.rows_seen(track)
-                for i in range(bisect_left(track.ts, self.now, end - 1 if self._one_row_each and end else 0, end), end):
+                if self._one_row_each and track.places is None:
+                    return [(track.row(self.event, symbol), track.quoted(self.event))]
+                for i in range(bisect_left(track.ts, self.now), track.count(self.now)):
                     found.append(
-                        (i if track.places is None else track.places[i], self._row(symbol, track, i), track.quoted(i))
+                        (i if track.places is None else track.places[i], track.row(i, symbol), track.quoted(i))
                     )
         if len(symbols) > 1:
             found.sort(key=lambda entry: entry[0])
@@ -84,37 +83,35 @@ class Replay(Market):
         return self.stamps[max(0, self.event + 1 - count) : self.event + 1]
 
     def excursion(self, weights: Mapping[str, int], including_now: bool) -> Excursion:
-        return _ScannedExcursion(self, dict(weights), max(0, self.event + (not including_now)))
+        return _ScannedExcursion(self, weights, self.event + (not including_now) if self.event >= 0 else 0)
 
     def closing_range(self, weights: Mapping[str, int], first: int, last: int) -> Span | None:
         """`closing_span` over the events `first` to `last`, which have passed."""
-        if self._section:
-            symbol, weight = next(iter(weights.items()))
-            if len(weights) > 1 or not (bar := self.columns.daily_bars.get(symbol)):
-                return self.closing_span(weights)
-            low, high = weight * int(bar.low), weight * int(bar.high)
-            return (low, high) if weight > 0 else (high, low)
-        tracks = {symbol: self.columns.track(symbol) for symbol in weights}
-        begin, end = self.stamps[first], self.stamps[last]
-        rows = {
-            symbol: slice(bisect_left(track.ts, begin), bisect_right(track.ts, end))
-            for symbol, track in tracks.items()
-            if track
-        }
-        if not any(these.stop > these.start for these in rows.values()):
-            return None
         if len(weights) == 1:
             ((symbol, weight),) = weights.items()
-            track = tracks[symbol]
-            assert track
-            return _one_leg(track, rows[symbol], weight)
-        times = np.concatenate([track.rows.ts[rows[symbol]] for symbol, track in tracks.items() if track])
+            if bar := self.columns.daily_bars.get(symbol):
+                low, high = weight * int(bar.low), weight * int(bar.high)
+                return (low, high) if weight > 0 else (high, low)
+            if not self._section and (track := self.columns.track(symbol)):
+                return _one_leg(track, self._rows_of(track, first, last), weight)
+        if self._section:
+            return self.closing_span(weights)
+        tracks = {symbol: self.columns.track(symbol) for symbol in weights}
+        if not (stamps := [track.rows.ts[self._rows_of(track, first, last)] for track in tracks.values() if track]):
+            return None
+        times = np.concatenate(stamps)
         total, known = np.zeros(len(times), np.int64), np.ones(len(times), np.bool_)
         for symbol, weight in weights.items():
             prices, booked = self._closing_prices(symbol, tracks[symbol], "bid" if weight > 0 else "ask", times)
             total += weight * prices
             known &= booked if weight > 0 else prices != 0
         return (int(total[known].min()), int(total[known].max())) if known.any() else None
+
+    def _rows_of(self, track: Track, first: int, last: int) -> slice:
+        """Its rows in those events."""
+        if self._one_row_each and track.places is None:
+            return slice(first, last + 1)
+        return slice(bisect_left(track.ts, self.stamps[first]), bisect_right(track.ts, self.stamps[last]))
 
     def _closing_prices(self, symbol: str, track: Track | None, side: str, times: Ints) -> tuple[Ints, Mask]:
         """One side of a symbol's book at each time, and whether it had a book."""
@@ -125,11 +122,6 @@ class Replay(Market):
             booked = places >= track.first_priced
             prices = np.where(booked, track.side(side)[places], prices)
         return prices, booked | bool(overnight)
-
-    def _row(self, symbol: str, track: Track, i: int) -> Row:
-        if symbol not in self._cells:
-            self._cells[symbol] = [getattr(track.rows, name).data for name in Row._fields[2:]]
-        return Row._make([self.now, symbol, *[cells[i] for cells in self._cells[symbol]]])
 
     def _reader(self, formula: Formula, node: Node) -> Callable[[], float]:
         def read() -> float:
@@ -149,15 +141,16 @@ def _section_rows(section: CrossSection, symbol: str) -> list[tuple[int, Row, bo
 
 
 def _one_leg(track: Track, rows: slice, weight: int) -> Span | None:
-    lows, highs = (column[rows] for column in track.reach["bid" if weight > 0 else "ask"])
+    lows, highs = track.reach["bid" if weight > 0 else "ask"]
+    lows, highs = lows[rows], highs[rows]
     if track.latest_both is not None:  # not every row is a two-sided quote
         counted = track.sound[rows] & ((weight > 0) | (lows != 0))
         if track.latest_quote is not None:
             counted |= (track.rows.kind[rows] != QUOTE) & (track.latest_quote[rows] < 0)
-        if not counted.any():
-            return None
         lows, highs = lows[counted], highs[counted]
-    low, high = weight * int(np.minimum.reduce(lows)), weight * int(np.maximum.reduce(highs))
+    if not len(lows):
+        return None
+    low, high = weight * lows.item(lows.argmin()), weight * highs.item(highs.argmax())
     return (low, high) if weight > 0 else (high, low)
 
 

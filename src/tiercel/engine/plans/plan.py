@@ -115,9 +115,11 @@ class LivePlan(Actor):
     @property
     def needs_each_day(self) -> bool:
         """Whether a new day can change it, though none of its wires trips."""
-        if self.scope.by_day or self.program.has_options or self.lapsed is not None or self._ttl_is_daily:
+        if self.scope.by_day or self.program.has_options or self.lapsed is not None:
             return True
-        return self._tries_again_each_day or any(map(_AUCTION, self.orders.live))
+        if (self.ttl != NEVER and self._ttl_is_daily) or (self.orders.live and any(map(_AUCTION, self.orders.live))):
+            return True
+        return (self._refused or self.program.repeats_daily) and self._tries_again_each_day
 
     @property
     def _ttl_is_daily(self) -> bool:
@@ -125,7 +127,7 @@ class LivePlan(Actor):
 
     @property
     def _tries_again_each_day(self) -> bool:
-        if (repeat := self.program.repeat) and repeat.daily and not self.round:
+        if self.program.repeats_daily and not self.round:
             return True
         return self._refused and any(budget.period == "day" for budget in (self.limits.own, *self.limits.above))
 
@@ -380,11 +382,11 @@ class LivePlan(Actor):
 
     def _held_back(self) -> bool:
         """A plan that repeats waits while its entry would be cancelled at once."""
-        return self.rounds > 0 and any(signal.value() for signal in self.program.cancel_ifs)
+        signals = self.program.cancel_ifs
+        return bool(signals and self.rounds and any(signal.value() for signal in signals))
 
     def _done_for_today(self) -> bool:
-        repeat = self.program.repeat
-        return repeat is not None and repeat.daily and self._fired_on == self._context.market.hours.date
+        return self.program.repeats_daily and self._fired_on == self._context.market.hours.date
 
     def _may_repeat(self) -> bool:
         repeat = self.program.repeat

@@ -98,6 +98,7 @@ class Program:
         self.outright = next((ticket.symbol for ticket in every if not ticket.right), None)
         """The first symbol that it trades as shares, units or futures."""
         self.has_options = any(ticket.right for ticket in every)
+        self.repeats_daily = self.repeat is not None and self.repeat.daily
         if self.net and len({ticket.symbol for ticket in self.tickets}) > 1:
             raise Rejection("bad-spread", "a NET order has legs in several symbols", "Give each leg its own price.")
 

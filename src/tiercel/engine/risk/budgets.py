@@ -19,6 +19,8 @@ class Tally:
         exposure.tallies.append(self._changed)
 
     def total(self, but: Exposure | None = None) -> int:
+        if len(self._parts) == 1 and but in self._parts:
+            return self._total - self._parts[but]
         for exposure in self._changed:
             if exposure is not but:
                 part = self._measure(exposure)

@@ -105,6 +105,8 @@ class Exposure:
     ) -> int:
         """What its entries tie up, and what its options add to its worst case."""
         entries, tied = [*self._working(without), *maybe] if self.orders else maybe, 0
+        if not (entries or surely or self.holdings in self._context.account.with_options):
+            return 0
         for legs, _, qty, price in (*entries, *surely):
             if len(legs) == 1 and not legs[0].instrument.right:
                 tied += self._context.account.margin(legs[0].instrument, qty, price)
@@ -118,7 +120,7 @@ class Exposure:
         return [Proposal.of(order) for order in self.orders if order.opens and order not in without]
 
     def _has_options(self, entries: Sequence[Proposal], surely: Sequence[Proposal]) -> bool:
-        for order in (*entries, *surely):
+        for order in (*entries, *surely) if surely else entries:
             if len(order.legs) > 1 or order.legs[0].instrument.right:
                 return True
         return self.holdings in self._context.account.with_options and any(
