@@ -27,6 +27,7 @@ class Block:
             rows, counts = rows.take(order), np.bincount(session[order], minlength=len(opens))
         self._rows, self._instruments, self._opens = rows, instruments, opens
         self._bounds = [0, *np.cumsum(counts).tolist()]
+        self._one_symbol = is_broadcast(rows.symbol)
         self._straddled: set[int] = set()
         if has_spans(rows):
             session = session_of_each(counts)
@@ -34,16 +35,17 @@ class Block:
                 self._straddled = set(session[early].tolist())
                 rows, counts = rows.take(~early), np.bincount(session[~early], minlength=len(opens))
         self.closes = Closes(rows, counts, instruments)
-        self._last_cut: tuple[bytes, Rows, dict[str, Instrument]] | None = None
+        self._last_cut: tuple[tuple[int, bytes], Rows, dict[str, Instrument]] | None = None
 
     def cut(self, session: int, prior_close: Mapping[str, int]) -> tuple[Rows, dict[str, Instrument], str]:
         """One session's rows, their instruments and their digest."""
-        rows = self._rows.take(slice(self._bounds[session], self._bounds[session + 1]))
-        codes = (rows.symbol[:1] if is_broadcast(rows.symbol) else rows.symbol).tobytes()
+        first, end = self._bounds[session], self._bounds[session + 1]
+        rows = self._rows.take(slice(first, end))
         # Most days of a daily tape list the same symbols as the day before.
-        if self._last_cut is None or self._last_cut[0] != codes or len(self._last_cut[1]) != len(rows):
+        listing = end - first, b"" if self._one_symbol else rows.symbol.tobytes()
+        if self._last_cut is None or self._last_cut[0] != listing:
             named = compact(rows)
-            self._last_cut = codes, named, self._instruments.resolve_all(named.symbols)
+            self._last_cut = listing, named, self._instruments.resolve_all(named.symbols)
         _, named, listed = self._last_cut
         rows = hashed = structs.replace(rows, symbols=named.symbols, symbol=named.symbol)
         if session in self._straddled:

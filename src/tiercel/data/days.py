@@ -180,7 +180,7 @@ def rows_digest(rows: Rows, prior_close: Mapping[str, int]) -> str:
     count = len(rows)
     hashed = hashlib.sha256(canonical_bytes(["rows-v1", count, rows.symbols, dict(prior_close)]))
     if count == 1:
-        hashed.update(b"=" + b"=".join([column.tobytes() for column in structs.astuple(rows)[1:]]))
+        hashed.update(b"=" + b"=".join(map(np.ndarray.tobytes, structs.astuple(rows)[1:])))
         return hashed.hexdigest()
     for column in structs.astuple(rows)[1:]:
         first = column[:1].tobytes()

@@ -193,10 +193,11 @@ class Session:
 
     def advance(self, until: int | None = None) -> list[bus.Woke]:
         """Replay up to and including `until`, or the close, and stop early at whatever wakes the author."""
-        until = self.market.hours.close if until is None else min(until, self.market.hours.close)
+        close = self._context.market.hours.close
+        until = close if until is None or until > close else until
         while True:
             due = self._scheduler.next_wake
-            last = min(until, due)
+            last = due if due < until else until
             if woken := self._scan(self._wires, last) if isinstance(self._wires, ScanDriver) else self._read(last):
                 return woken
             if due > until:
@@ -244,7 +245,8 @@ class Session:
             context.emit(bus.Began(context.now, bus.FORMAT, self._config_id, self.settings, PRICE_MODEL))
         context.emit(bus.Opened(context.now, hours.date, hours.open, hours.close, hours.zone))
         due = days.begin(context, self._scheduler, actions, suspected)
-        self._trip(self._scheduler.actors if actions else due)
+        if actions or due:
+            self._trip(self._scheduler.actors if actions else due)
 
     def _scan(self, scanner: ScanDriver, until: int) -> list[bus.Woke]:
         market, context = self._replay, self._context

@@ -242,13 +242,10 @@ class _Projection:
         key, today = event.plan, self._today
         while key in today:
             key += " "
-        last, day = self._before.get(key, _NOT_SEEN)
+        last, earlier = self._before.get(key, _NOT_SEEN)
         gain, fills = event.result - last.result, self._fills.pop(event.plan, 0) if self._fills else 0
-        overshoot = day.overshoot if event.overshoot == last.overshoot else dollars(event.overshoot)
-        earlier, day = (
-            day,
-            PlanDay(event.plan, dollars(gain) if gain else _NIL, event.fired, overshoot, event.reason, fills),
-        )
+        overshoot = earlier.overshoot if event.overshoot == last.overshoot else dollars(event.overshoot)
+        day = PlanDay(event.plan, dollars(gain) if gain else _NIL, event.fired, overshoot, event.reason, fills)
         # Most plans spend most days as they spent the last, and those days share one object.
         today[key] = day = earlier if not gain and earlier == day else day
         self._before[key] = event, day

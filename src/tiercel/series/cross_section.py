@@ -61,7 +61,7 @@ class CrossSection:
     def daily_bars(self) -> Mapping[str, Print]:
         """The prints, if every row is one symbol's bar for the whole day. This is the quick way to `prints`."""
         if self._bars is None:
-            self._bars = self._one_bar() if len(self.table) == 1 else self._many_bars()
+            self._bars = self._one_bar() if len(self.table.ts) == 1 else self._many_bars()
         return self._bars
 
     def prints(self, symbol: str) -> Sequence[Print]:
@@ -94,12 +94,9 @@ class CrossSection:
         if rows.kind.item() != BAR or rows.ts.item() != hours.close or not close or high >= _WHOLE_IN_A_FLOAT:
             return {}
         spot, start, traded = float(close), max(rows.start.item(), hours.open), volume if volume > 0 else 0.0
-        prices = spot, float(rows.open.item()), float(high), float(low), spot, spot
-        return {
-            rows.symbols[rows.symbol.item()]: Print(
-                hours.close, start, *prices, traded, 0.0, (high + low + close) / 3.0
-            )
-        }
+        first, typical = float(rows.open.item()), (high + low + close) / 3.0
+        bar = Print(hours.close, start, spot, first, float(high), float(low), spot, spot, traded, 0.0, typical)
+        return {rows.symbols[rows.symbol.item()]: bar}
 
     def _many_bars(self) -> dict[str, Print]:
         rows, hours = self.table, self._hours

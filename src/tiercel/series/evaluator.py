@@ -1,6 +1,6 @@
 """Keeps the formulas in use up to date over one pass of a tape, for all the sessions that play it together."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pkgutil import resolve_name
 from typing import NamedTuple, TypeVar, assert_never
 
@@ -85,10 +85,8 @@ class Evaluator:
         self._days += 1
         for shared in self._passing:
             shared.replace(self._start(shared.formula, carried=False))
-        for shared in dict.fromkeys(one for action in today.actions for one in self._readers.get(action.symbol, ())):
-            self._restate(
-                shared, [action for action in today.actions if shared in self._readers.get(action.symbol, ())]
-            )
+        if today.actions:
+            self._restate_all(today.actions)
         return today
 
     def _read_history(self) -> None:
@@ -209,6 +207,10 @@ class Evaluator:
                 if shared.node.finished is not day:
                     shared.node.finish(day)
         self.history.end_day(day.summary())
+
+    def _restate_all(self, actions: Sequence[CorporateAction]) -> None:
+        for shared in dict.fromkeys(one for action in actions for one in self._readers.get(action.symbol, ())):
+            self._restate(shared, [action for action in actions if shared in self._readers.get(action.symbol, ())])
 
     def _restate(self, shared: _Shared, actions: list[CorporateAction]) -> None:
         """Put a series' past in the terms of today's splits and dividends, so that it sees no jump."""

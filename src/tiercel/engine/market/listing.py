@@ -1,6 +1,6 @@
 """What a day's tape or feed carries, as is known before the open."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from tiercel.domain.instrument import Instrument
-from tiercel.domain.rows import BAR, QUOTE, Day, Hours, Mask, Rows
+from tiercel.domain.rows import BAR, QUOTE, Day, Hours, Mask, Rows, is_broadcast
 
 
 @dataclass
@@ -28,16 +28,18 @@ class Listing:
 
     @classmethod
     def of(cls, day: Day) -> "Listing":
-        rows, hours = day.rows, day.hours
-        carried: list[Collection[str]]
-        if len(rows) == 1:
-            kind, only = rows.kind.item(0), (rows.symbols[rows.symbol.item(0)],)
-            carried = [only * has for has in (rows.volume.item(0) > 0, kind == QUOTE, kind != QUOTE, kind == BAR)]
+        rows, hours, count = day.rows, day.hours, len(day.rows)
+        carried: Iterable[Collection[str]]
+        if count == 1:
+            kind, only = rows.kind.item(), (rows.symbols[rows.symbol.item()],)
+            quoted = kind == QUOTE
+            carried = only * (rows.volume.item() > 0), only * quoted, only * (not quoted), only * (kind == BAR)
         else:
-            masks = rows.volume > 0, rows.kind == QUOTE, rows.kind != QUOTE, rows.kind == BAR
-            carried = [_symbols(rows, mask) for mask in masks]
-        begins = rows.start.item(0) or rows.ts.item(0) if len(rows) else hours.close
-        daily = begins <= hours.open and rows.ts.item(0) >= hours.close
+            volumes, kinds = (column[:1] if is_broadcast(column) else column for column in (rows.volume, rows.kind))
+            carried = (_symbols(rows, mask) for mask in (volumes > 0, kinds == QUOTE, kinds != QUOTE, kinds == BAR))
+        first = rows.ts.item(0) if count else hours.close
+        begins = rows.start.item(0) or first if count else first
+        daily = begins <= hours.open and first >= hours.close
         volume, quotes, trades, bars = carried
         return cls(hours, day.instruments, day.prior_close, volume, quotes, trades, bars, begins, daily)
 
@@ -86,8 +88,10 @@ class Listing:
 
 
 def _symbols(rows: Rows, chosen: Mask) -> frozenset[str]:
+    """`chosen` has an item for each row, or one for them all."""
     if not chosen.any():
         return frozenset()
     if len(rows.symbols) == 1 or (len(rows) == len(rows.symbols) and chosen.all()):
         return frozenset(rows.symbols)
-    return frozenset(map(rows.symbols.__getitem__, np.flatnonzero(np.bincount(rows.symbol[chosen])).tolist()))
+    codes = rows.symbol if len(chosen) == 1 else rows.symbol[chosen]
+    return frozenset(map(rows.symbols.__getitem__, np.flatnonzero(np.bincount(codes)).tolist()))

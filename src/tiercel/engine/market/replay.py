@@ -26,7 +26,7 @@ class Replay(Market):
         closing = self.columns.closing_books() if self._days else {}
         self.columns, self.stamps, self._section = columns, columns.stamps, columns.section
         self.event, self._last_night = -1, self.now
-        self._one_row_each = len(self.stamps) == len(columns.day.rows)
+        self._one_row_each = len(self.stamps) == len(columns.day.rows.ts)
         self._values: Mapping[Node, Sequence[float]] = {}
         self._books: dict[str, Book | None] = {}
         self._begin_day(listing, closing)
@@ -69,9 +69,8 @@ class Replay(Market):
                 if self._one_row_each and track.places is None:
                     return [(track.row(self.event, symbol), track.quoted(self.event))]
                 for i in range(bisect_left(track.ts, self.now), track.count(self.now)):
-                    found.append(
-                        (i if track.places is None else track.places[i], track.row(i, symbol), track.quoted(i))
-                    )
+                    place = i if track.places is None else track.places[i]
+                    found.append((place, track.row(i, symbol), track.quoted(i)))
         if len(symbols) > 1:
             found.sort(key=lambda entry: entry[0])
         return [(row, quoted) for _, row, quoted in found]

@@ -139,4 +139,5 @@ def main() -> None:
     except OSError:
         # A closed pipe or a full disk, which `emit` has met already. The flush at exit would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares a last search of everything for garbage
     sys.exit(memory.exit_code(code))
