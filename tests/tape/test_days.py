@@ -118,6 +118,28 @@ def test_a_folder_is_parked_or_read_again_as_its_days_come(tmp_path, monkeypatch
         list(tape.days())
 
 
+def test_no_file_is_parsed_twice_while_there_is_room_to_park_it(tmp_path, monkeypatch):
+    for day in (5, 6, 7):
+        save(tmp_path, bars(f"2024-03-0{day} 09:30", 3, price=f"10{day}"), f"XYZ_{day}.csv")
+    whole = digests(tmp_path)
+    monkeypatch.setattr(cache, "KEPT_BYTES", 0)
+    tape = read(tmp_path)
+    for path in tmp_path.glob("XYZ_*.csv"):
+        path.unlink()
+    assert [day.digest for day in tape.days()] == whole
+
+
+@pytest.mark.parametrize("tail", [0, 10, 200])
+@pytest.mark.parametrize(("last_rows", "close"), [("0,0,,", "20.01"), (",,19,5", "20.01"), ("10,20,,", "15")])
+def test_the_close_of_many_ticks_is_the_last_sound_quote_however_early(tmp_path, tail, last_rows, close):
+    cells = ["19.50,19.52,,"] * 400 + ["20.00,20.02,,"] + [last_rows] * tail
+    lines = (
+        f"2024-03-0{day}T15:{at // 60:02}:{at % 60:02}Z,XYZ,{row}\n" for day in (5, 6) for at, row in enumerate(cells)
+    )
+    first, second = read(save(tmp_path, "ts,symbol,bid,ask,price,size\n" + "".join(lines))).days()
+    assert first.closes == second.prior_close == {"XYZ": to_fixed(close if tail else "20.01")}
+
+
 def test_symbols_with_different_hours_need_a_calendar(tmp_path):
     path = save(tmp_path, quotes("05T15:00Z,SPY,1,2", "05T15:00Z,EURUSD,1,2"))
     assert "`calendar=" in refusal(path).hint

@@ -161,6 +161,9 @@ def test_an_actions_file_may_spell_a_class_of_shares_otherwise_or_name_none(tmp_
         (",Adj Close,Dividends,Stock Splits", [",9,0,0", ",9,0,0", ",9,0,4"], (20, 20, 20), "0.00"),
         (",adjClose,divCash,splitFactor", [",19,0,1", ",19,0,1", ",19,0,4", ",19,1,1"], (80, 80, 20, 20), "80.00"),
         (",dividend", [",", ",", ",2"], (80, 80, 80), "40.00"),
+        (",dividend,capital_gains", [",,", ",,", ",2,1.5"], (80, 80, 80), "40.00"),
+        (",dividend,capital_gains", [",,", ",,", ",0.5,1.5"], (80, 80, 80), "40.00"),
+        (",dividend,capital_gains", [",,", ",,", ",,2"], (80, 80, 80), "40.00"),
     ],
 )
 def test_the_tapes_own_columns_count_once(run, header, more, prices, pnl):

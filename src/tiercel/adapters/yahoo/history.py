@@ -74,9 +74,9 @@ def _plain(symbol: str, history: Any, interval: str) -> pl.DataFrame:
         stamps = pl.Series(history.index.as_unit("ns").asi8).cast(pl.Datetime("ns", "UTC"))
     columns = {name: history[name.title()].to_numpy(dtype="float64") for name in BAR_COLUMNS}
     # Splits are left out, since both the prices and the dividends already allow for them.
-    # Yahoo may add a fund's capital gain into the same day's dividend, so the two are never summed.
-    if (paid := history.filter(["Dividends", "Capital Gains"]).max(axis=1).fillna(0).to_numpy("float64")).any():
-        columns["dividend"] = paid
+    for ours, theirs in (("dividend", "Dividends"), ("capital_gains", "Capital Gains")):
+        if theirs in history and (paid := history[theirs].fillna(0).to_numpy("float64")).any():
+            columns[ours] = paid
     bars = pl.DataFrame({"ts": stamps, "symbol": symbol, **columns}).drop_nans(BAR_COLUMNS[:4])
     # Yahoo keeps prices in single precision, so 510.13 arrives as 510.1300048828125.
     return bars.with_columns(pl.col(BAR_COLUMNS[:4]).cast(pl.Float32).cast(pl.String).cast(pl.Float64))

@@ -52,7 +52,7 @@ def reach_of(rows: Rows, is_chain: bool) -> Reach:
     for kind in [int(rows.kind[0])] if is_broadcast(rows.kind) else list(symbols):
         own = rows.kind == kind
         own = own & ~np.isnan(rows.volume) if is_chain and kind == TRADE else own
-        codes = np.flatnonzero(np.bincount(rows.symbol[own]))
+        codes = np.flatnonzero(np.bincount(rows.symbol[own]) if len(rows.symbols) > 1 else [own.any()])
         symbols[kind] = frozenset(map(rows.symbols.__getitem__, codes.tolist()))
     return Reach(int(rows.start[0] or rows.ts[0]), int(rows.ts[-1]), symbols)
 

@@ -21,7 +21,7 @@ def declared_in(cells: Cells, days: Ints, names: Names, close: Ints, used: Mask)
     """`days` are the rows' own dates, counted from 1970."""
     symbols, codes = names
     nothing = np.zeros(len(days), np.int64)
-    cash = sum((cells.prices(role) for role in ("dividend", "capital_gain") if role in cells), nothing)
+    cash = _paid(cells, *(cells.prices(role) if role in cells else nothing for role in ("dividend", "capital_gain")))
     new, old = _split_sides(cells) if "split" in cells and _has_digits(cells) else (nothing, nothing)
     adjusted = _adjusted(cells, days, names, close, used & (cash > 0))
     if adjusted and cash.any():
@@ -36,6 +36,13 @@ def declared_in(cells: Cells, days: Ints, names: Names, close: Ints, used: Mask)
         for i in np.flatnonzero(used & ((cash > 0) | (new > 0) & (new != old)))
     ]
     return Declared(tuple(actions), adjusted)
+
+
+def _paid(cells: Cells, dividend: Ints, gain: Ints) -> Ints:
+    """Yahoo often adds a fund's capital gain into the same day's dividend, and lists it apart as well."""
+    if (included := (gain > 0) & (dividend >= gain)).any():
+        cells.findings.assume("a dividend that is no less than the same day's capital gain is taken to include it")
+    return np.where(included, dividend, dividend + gain)
 
 
 def _has_digits(cells: Cells) -> bool:
