@@ -22,20 +22,20 @@ class Envelope:
             self._levels.append((lows.data, highs.data, len(lows)))
 
     def first_outside(self, place: int, low: float, high: float) -> int | None:
-        levels, level, top = self._levels, 0, len(self._levels) - 1
-        lows, highs, length = levels[0]
-        while place < length:
-            if low <= lows[place] and highs[place] <= high:
-                place += 1
-                if place & 7 or level == top:
-                    continue
-                level, place = level + 1, place >> 3
-            elif level:
-                level, place = level - 1, place << 3
-            else:
-                return place
-            lows, highs, length = levels[level]
+        """Climb to the first span that leaves the band, and then go down through it."""
+        for level, (lows, highs, length) in enumerate(self._levels):
+            for span in range(place, min((place | 7) + 1, length)):
+                if not (low <= lows[span] and highs[span] <= high):
+                    return self._first_within(level, span, low, high) if level else span
+            place = (place >> 3) + 1
         return None
+
+    def _first_within(self, level: int, span: int, low: float, high: float) -> int:
+        for lows, highs, _ in self._levels[level - 1 :: -1]:
+            span <<= 3
+            while low <= lows[span] and highs[span] <= high:
+                span += 1
+        return span
 
 
 def _eighths(extreme: np.ufunc, values: np.ndarray) -> np.ndarray:
