@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PIP := -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python $(PIP)
 PYTEST := $(BIN)/python -m pytest -q
 DRILL_BROKER ?= alpaca
 DRILL_FAULTS ?= 500
@@ -25,8 +26,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev  ## Installs each peer in an environment of its own under .bench/
-	$(BIN)/python -m bench.speed
+bench: .bench/tiercel/.core  ## Installs each engine under .bench/, all on one Python. Nautilus needs PYTHON=python3.12
+	.bench/tiercel/bin/python -m bench.speed $(ROWS)
 
 drill: .venv/.dev  ## Seeded faults against a broker's simulator (DRILL_BROKER=alpaca or ibkr)
 	@DRILL_BROKER=$(DRILL_BROKER) DRILL_FAULTS=$(DRILL_FAULTS) $(BIN)/python -m drill
@@ -44,6 +45,11 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e ".[broker]"
+	touch $@
+
+.bench/tiercel/.core: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .bench/tiercel
+	.bench/tiercel/bin/python $(PIP) -e .
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python

@@ -20,6 +20,7 @@ PEERS = {"nautilus_trader": "1.231.0", "backtesting": "0.6.6", "vectorbt": "1.2.
 RELEASE = "79739bc"
 RUNS = int(os.environ.get("BENCH_RUNS", 1))
 
+_NEEDS_312 = "NautilusTrader needs Python 3.12: remove .bench, and run `make bench PYTHON=python3.12`."
 # With one thread each, no engine is charged for a pool that only waits.
 _THREADS = dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 ENVIRONMENT = os.environ | _THREADS | {"TIERCEL_HOME": str(WORK / "home"), "PYTHONDONTWRITEBYTECODE": ""}
@@ -63,12 +64,12 @@ def release() -> dict[str, str]:
 def _installed(name: str) -> Path:
     python, pin = WORK / name / "bin" / "python", f"{name}=={PEERS[name]}"
     if not python.exists():
-        subprocess.run([os.environ.get("PEER_PYTHON", sys.executable), "-m", "venv", WORK / name], check=True)
+        subprocess.run([sys.executable, "-m", "venv", WORK / name], check=True)
         if subprocess.run(
             [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", pin, "numpy"]
         ).returncode:
             shutil.rmtree(WORK / name)
-            sys.exit(f"{pin} could not be installed. NautilusTrader needs Python 3.12: name one in PEER_PYTHON.")
+            sys.exit(f"{pin} could not be installed. {_NEEDS_312}")
     return python
 
 
