@@ -16,7 +16,15 @@ class Stopped(NamedTuple):
     reason: str
 
 
+class Read(NamedTuple):
+    """An OpenAI-compatible server's reply, after it has read that many tokens of the prompt."""
+
+    tokens: int
+
+
 def answer(path, step):
+    if isinstance(step, Read):
+        return answer(path, "ok") | {"usage": {"prompt_tokens": step.tokens, "completion_tokens": 1, "total_tokens": 0}}
     text, reason = step if isinstance(step, Stopped) else (step, None)
     if path.endswith("/converse"):
         message = {"role": "assistant", "content": [{"text": text}]}

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.models.provider import GARBAGE, HANG, Stopped, provider
+from tests.models.provider import GARBAGE, HANG, Read, Stopped, provider
 from tiercel.base.clock import MILLISECOND
 from tiercel.base.errors import BadInput, Refused
 from tiercel.models.costs import Meter
@@ -140,6 +140,14 @@ def test_a_compatible_server_is_sent_max_tokens_within_its_context():
             small.ask("1" * 1000)
     assert [one["max_tokens"] for one in server.requests] == [8192, 250, 60]
     assert "max_completion_tokens" not in server.requests[0]
+
+
+def test_a_prompt_that_the_server_cut_to_its_context_is_a_failed_call():
+    with provider(Read(2048), Read(2048), Read(40)) as server:
+        with pytest.raises(ModelFailure, match="read only 2,048 tokens"):
+            reach(server).ask("1" * 7000)
+        assert reach(server).ask("1" * 3000).text == "ok"
+        assert reach(server).ask("1" * 7000).text == "ok"  # the rest was cached
 
 
 def test_the_default_limit_leaves_room_for_a_model_that_thinks():

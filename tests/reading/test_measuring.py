@@ -10,7 +10,7 @@ from tiercel.api.reading import board as reading_board
 from tiercel.api.reading import measuring
 from tiercel.api.reading.measuring import FrameSource
 from tiercel.base.errors import BadInput
-from tiercel.evaluation.reading.intervals import by_frame
+from tiercel.evaluation.reading.intervals import by_frame, share_by_frame
 from tiercel.evaluation.reading.regime import REGIME
 from tiercel.models.model import Model
 from tiercel.models.port import ModelFailure, Price, Settings
@@ -34,7 +34,7 @@ def test_the_interval_is_by_frame():
 
 def test_the_delta_runs_every_control_on_the_same_questions():
     delta = measuring.delta(reader(), FEW)
-    assert (delta.points, delta.low, delta.questions, delta.regime_id) == (100, 100, 32, REGIME.id)
+    assert (delta.points, delta.low, delta.questions, delta.regime_id) == (100, 89.1, 32, REGIME.id)
     assert {score.arm: score.accuracy for score in delta.arms} == {"percept": 1} | {
         one.minus: 0 for one in delta.versus
     }
@@ -65,7 +65,7 @@ def test_a_failed_call_is_never_scored_and_the_run_resumes_after_it():
         backend.card = replace(backend.card, version="1")
         return Model(backend)
 
-    with pytest.raises(ModelFailure):
+    with pytest.raises(ModelFailure, match=r"(?s)at Frame 2 of the arm percept, down.*answers so far are kept"):
         measuring.delta(model(13), FEW, ["minified"])
     assert not own_rows()
     resumed = model(1000)
@@ -179,3 +179,8 @@ def test_the_board_lists_each_arm_and_keeps_names_as_text():
     page = board_page(replace(reading_board.board(), rows=tuple(own_rows())))
     assert "&lt;script&gt;alert(1)" in page and "<script>alert(1)" not in page
     assert f"chart-{own_rows()[0].measurement_id}" in page
+
+
+def test_a_perfect_score_is_not_certain():
+    assert astuple(share_by_frame([[1] * 8] * 20)) == (1, 0.9772, 1)
+    assert astuple(share_by_frame([[0] * 8] * 20, least=-1)) == (0, -0.0228, 0.0228)

@@ -149,7 +149,10 @@ class Survey:
             compared.add((one, other))
             self.bars_overlap = True
             if clash := first_clash(self.read_again(one), self.read_again(other)):
-                hint = "Leave one of them out. If they are of different symbols, put each symbol in its file's name."
+                hint = (
+                    "Leave one of them out, or delete that row from an export that was made before the bar ended. "
+                    "If they are of different symbols, put each symbol in its file's name."
+                )
                 findings.need("files-disagree", f"{name} has a different bar of {clash[0]} at {iso(clash[1])}", hint)
                 return
 

@@ -54,7 +54,7 @@ _OWN_HOSTS = {
     "bedrock": r"([\w-]+\.)?bedrock-runtime(-fips)?\.[a-z]{2}(-[a-z]+)+-[0-9]+\.((vpce\.)?amazonaws\.com|api\.aws)",
 }
 _LATER = "Try again later, or raise `retries=`."
-_SMALLER = "Give the server a longer context, or its size as `context=`; or use a smaller view."
+_SMALLER = "Give the server a longer context, or its size as `context=`; or show less: a smaller view or arm."
 # A compatible server does not say whether its model thinks, and several refuse a limit above 8,192.
 _REPLY_TOKENS = {"thinking": 16384, "compatible": 8192, "plain": 2048}
 _LEAST_THINKING = 1024
@@ -131,6 +131,11 @@ class Hosted:
         )
         if response.finish_reason in ("content_filter", "error"):
             raise self._stopped(response.finish_reason, usage)
+        if not self._own and _was_cut_short(prompt, used.input_tokens):
+            message = f"the server read only {used.input_tokens:,} tokens of a prompt that is far longer"
+            failure = Unfinished("context-exceeded", message, _SMALLER)
+            failure.usage = usage
+            raise failure
         return Reply(text, usage, cut=response.finish_reason == "length")
 
     def _stopped(self, reason: str, usage: Usage) -> Unfinished:
@@ -230,6 +235,12 @@ class Hosted:
         failure = ModelFailure(code, scrub(f"{self._name} gave no answer: {error}")[:500], hint)
         failure.retry_after = getattr(error, "retry_after", None)
         return failure
+
+
+def _was_cut_short(prompt: Prompt, read: int) -> bool:
+    """Some servers drop what their context cannot hold. Few tokens alone show nothing, since a cache may hide some."""
+    fills_a_context = read > 1000 and (read + 8) % 1024 <= 16
+    return fills_a_context and sum(estimate(message.text) for message in prompt) > 2.5 * read
 
 
 def is_own_address(provider: str, url: str | None) -> bool:

@@ -97,7 +97,9 @@ class Model:
             return None
         if (size := self.size(prompt)) >= context:
             message = f"the prompt takes about {size:,} tokens, and the context of {self.card.model} is {context:,}"
-            raise ModelFailure("context-exceeded", message, "Give the server a longer context, or use a smaller view.")
+            raise ModelFailure(
+                "context-exceeded", message, "Give the server a longer context, or show less: a smaller view or arm."
+            )
         return context - size
 
     def _cut_off(self, reply: Reply, max_tokens: int) -> Unfinished:

@@ -76,7 +76,10 @@ def _steps(plan: Reading) -> Iterator[str]:
 def _order(leg: Leg, plan: Reading) -> str:
     symbol = leg.symbol or plan.symbol
     what = amount(leg, english.term, (f" of {symbol}" if symbol else "") + strike(leg))
-    return f"{leg.side} {what}" + (f", {english.pricing(leg.pricing)}" if leg.pricing.price else "")
+    if not leg.pricing.price:
+        return f"{leg.side} {what}"
+    in_money = not isinstance(leg.size, Decimal) and leg.size.by in ("worth", "risk")
+    return f"{leg.side} {what}{' at the limit price' * in_money}, {english.pricing(leg.pricing)}"
 
 
 def _entry(plan: Reading) -> Iterator[str]:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from tiercel.evaluation.reading.arms import PERCEPT, UNCUT
 from tiercel.evaluation.reading.measurement import Difference, Measurement, Score, difference, score
 from tiercel.evaluation.reading.regime import FIRST_REGIME, Half
+from tiercel.models.tokens import ESTIMATE
 
 
 class Delta(Struct, frozen=True, kw_only=True):
@@ -20,6 +21,7 @@ class Delta(Struct, frozen=True, kw_only=True):
     versus: tuple[Difference, ...]
     token_share: dict[str, float]
     """The percept's tokens as a share of each broker's uncut JSON."""
+    tokenizer: str
     model: str
     version: str
     half: Half
@@ -51,6 +53,7 @@ def delta_of(measurement: Measurement) -> Delta:
         arms=tuple(scores.values()),
         versus=tuple(difference(measurement, PERCEPT, arm) for arm in scores if arm != PERCEPT),
         token_share={arm: round(tokens[PERCEPT] / tokens[arm], 3) for arm in UNCUT if tokens.get(arm)},
+        tokenizer=measurement.tokenizer,
         model=measurement.model,
         version=measurement.version,
         half=measurement.half,
@@ -71,4 +74,5 @@ def _control(measurement: Measurement, scores: dict[str, Score], best: str) -> s
         for one in scores.values()
         if one.arm in (PERCEPT, *measurement.controls)
     )
-    return f"the same facts as JSON ({best}). Tokens: {'; '.join(sizes)}"
+    tokens = "Estimated tokens" if measurement.tokenizer == ESTIMATE else "Tokens"
+    return f"the same facts as JSON ({best}). {tokens}: {'; '.join(sizes)}"

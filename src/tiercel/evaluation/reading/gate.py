@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tiercel.base.canonical import identity
-from tiercel.evaluation.reading.intervals import by_frame
+from tiercel.evaluation.reading.intervals import share_by_frame
 from tiercel.evaluation.reading.measurement import Measurement
 from tiercel.evaluation.reading.question import Question, is_right
 from tiercel.evaluation.reading.regime import REGIME, THRESHOLDS
@@ -89,7 +89,7 @@ def verdict(store: Store, candidate: Candidate) -> GateVerdict:
         return GateVerdict(status="unknown", reason=reason, model=model, version=version, outside=outside)
     # A Frame that is met again counts as it was first answered.
     first = {script.frame: script for script in reversed(scripts)}
-    interval = by_frame([script.marks for script in reversed(first.values())])
+    interval = share_by_frame([script.marks for script in reversed(first.values())])
     accuracy, low = interval.mean, interval.low
     passed = low >= (threshold := THRESHOLDS[candidate.regime_id])
     reason = (

@@ -15,8 +15,18 @@ class Interval(Struct, frozen=True):
     high: float
 
 
+def share_by_frame(marks: Sequence[Sequence[int]], least: int = 0) -> Interval:
+    """Of marks of 0 or 1 for an accuracy, or with `least` of -1, 0 or 1 for a paired difference.
+
+    Resampling cannot show a miss that never happened, so the interval also covers a rate that could have gone unseen.
+    """
+    found, unseen = by_frame(marks), 1 - 0.025 ** (1 / sum(map(len, marks)))
+    low, high = max(least, min(found.low, found.mean - unseen)), min(1, max(found.high, found.mean + unseen))
+    return Interval(found.mean, round(float(low), 4), round(float(high), 4))
+
+
 def by_frame(marks: Sequence[Sequence[float]]) -> Interval:
-    """`marks` has a list for each Frame: 0 or 1 for an accuracy, or -1, 0 or 1 for a paired difference."""
+    """`marks` has a list for each Frame."""
     import numpy as np
 
     sums, sizes = np.array([(sum(frame), len(frame)) for frame in marks if frame], dtype=float).T

@@ -5,8 +5,9 @@ An exported task carries a copy of this module, so it imports only the standard 
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 
+_CENT = Decimal("0.01")
 _NUMBER = re.compile(r"(-\s?\$?\s?|\$\s?-|\(\$)?(\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)")
 # The digits of `10:35` and `5m` are not values.
 _NO_VALUE = re.compile(r"\d{1,2}:\d\d(?::\d\d)?|\b\d+[- ]?(?:min(?:ute)?s?\b)")
@@ -43,4 +44,7 @@ def mark(question: str, answer: str, choices: Sequence[str], reply: str) -> bool
         return set(re.findall("[a-z]+", text)) & set(choices) == {answer}
     if _SCALED.search(text) or _BOUND.search(text):
         return False
-    return numbers(text) - numbers(question) == {Decimal(answer)}
+    given, truth = numbers(text) - numbers(question), Decimal(answer)
+    # A sum of money is right to the nearest cent.
+    cents = [truth.quantize(_CENT, way) for way in (ROUND_HALF_UP, ROUND_HALF_DOWN)] if "dollars" in question else []
+    return any(given == {right} for right in (truth, *cents))

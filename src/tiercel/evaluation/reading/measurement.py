@@ -20,13 +20,13 @@ from tiercel.evaluation.reading.arms import (
     choose_arms,
 )
 from tiercel.evaluation.reading.examiner import examine
-from tiercel.evaluation.reading.intervals import by_frame
+from tiercel.evaluation.reading.intervals import share_by_frame
 from tiercel.evaluation.reading.question import Question, is_right
 from tiercel.evaluation.reading.quiz import Sheet
 from tiercel.evaluation.reading.regime import FIRST_REGIME, REGIME, Half
 from tiercel.evaluation.reading.templates import TIERS, Tier
 from tiercel.models.model import Model
-from tiercel.models.port import Usage
+from tiercel.models.port import ModelFailure, Usage
 from tiercel.models.tokens import ESTIMATE, Counter, counter
 from tiercel.percept.render import CANONICAL
 from tiercel.store.store import Kind, Store
@@ -185,7 +185,7 @@ class Difference(Struct, frozen=True):
 
     @classmethod
     def of(cls, arm: str, minus: str, gaps: Marks) -> Self:
-        gap = by_frame(gaps)
+        gap = share_by_frame(gaps, least=-1)
         return cls(arm, minus, *(round(100 * share, 1) for share in (gap.mean, gap.low, gap.high)))
 
 
@@ -212,7 +212,12 @@ def measure(
         for place, (name, arm) in enumerate(arms.items()):
             shown, usage, texts = [*map(arm, quiz.sheets)], Usage(), []
             for done, (sheet, one) in enumerate(zip(quiz.sheets, shown, strict=True), place * len(shown) + 1):
-                replies = examine(model, store, one.text, sheet.questions)
+                try:
+                    replies = examine(model, store, one.text, sheet.questions)
+                except ModelFailure as failure:
+                    failure.message = f"at Frame {len(texts) + 1} of the arm {name}, {failure.message}"
+                    failure.hint += " The answers so far are kept, and the same command goes on from them."
+                    raise
                 usage = sum((reply.usage for reply in replies), usage)
                 texts.append(tuple(reply.text for reply in replies))
                 progress(done, steps)
@@ -224,7 +229,7 @@ def measure(
 
 def score(measurement: Measurement, arm: str) -> Score:
     marks, answers = measurement.marks(arm), measurement.arms[arm]
-    overall, tokens = by_frame(marks), answers.tokens / len(marks)
+    overall, tokens = share_by_frame(marks), answers.tokens / len(marks)
     by_tier = {tier: [mark for frame in measurement.marks(arm, tier) for mark in frame] for tier in TIERS}
     return Score(
         arm=arm,

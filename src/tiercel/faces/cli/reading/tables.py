@@ -18,6 +18,7 @@ from tiercel.evaluation.reading.shuffle import Shuffle
 from tiercel.evaluation.reading.templates import TIERS
 from tiercel.evaluation.reading.tournament import Tournament
 from tiercel.faces.cli.output import note, table
+from tiercel.models.tokens import ESTIMATE
 
 _FEW_FRAMES = 20
 _PARTIAL = (*BROKERS, NO_SCREEN)
@@ -51,9 +52,13 @@ def show_delta(delta: Delta) -> None:
     print(f"\nAgainst {delta.against}: " + "; ".join(f"{tier} {_points(one)}" for tier, one in delta.by_tier.items()))
     print()
     costs = [(one.arm, *_size(one), _percent(one.accuracy), *_cells(one)[-2:]) for one in delta.arms]
-    table(("arm", *_SIZE_COLUMNS, "right", *_SCORE_COLUMNS[-2:]), costs, "What each takes, for one Frame")
-    for arm, share in delta.token_share.items():
-        print(f"The percept takes {share:.0%} of the tokens of {arm}.")
+    title = f"What each takes for one Frame, with tokens by {delta.tokenizer}"
+    table(("arm", *_SIZE_COLUMNS, "right", *_SCORE_COLUMNS[-2:]), costs, title)
+    if delta.tokenizer == ESTIMATE:
+        note("The estimate counts JSON far too high. To compare the arms' tokens, name the model's `tokenizer=`.")
+    else:
+        for arm, share in delta.token_share.items():
+            print(f"The percept takes {share:.0%} of the tokens of {arm}.")
     _caution(delta.frames)
 
 
