@@ -8,7 +8,7 @@ SIDE = Question("side", "RECALL", "Which side? Answer long or short.", "short", 
 MONEY = Question("moneyness", "DERIVE", "Is the SPY 745 call in the money? Answer yes or no.", "no", ("yes", "no"))
 GAP = Question("off-the-high", "DERIVE", "What is the SPY high of day minus its current price?", "1.25")
 SUM = Question("bad-day", "DERIVE", "How many dollars are lost in all?", "18542.506")
-OPEN = Question("open", "RECALL", "What is today's SPY open?", "704.115")
+MOVE = Question("net-move", "PATTERN", "How many dollars apart are the closes?", "704.115")
 
 RIGHT = {
     SUM: ["18542.506", "$18,542.51"],
@@ -20,7 +20,7 @@ RIGHT = {
 }
 WRONG = {
     SUM: ["18542.50", "18542.5", "18543", "18542.507", "18542.51, 18542.506"],
-    OPEN: ["704.12", "704.11"],
+    MOVE: ["704.12", "704.11"],
     COST: [
         *("", "745", "1234.51", "-1234.5", "12,34.5", "1234.5 or 1235", "1234.5, 99", "1234.5\n99", "1234.5?"),
         *("about 1234.5", "~1234.5", "I think 1234.5", "not 1234.5", "at least 1234.5", "1234.5 to 1240", ">1234.5"),

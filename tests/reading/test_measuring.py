@@ -182,5 +182,5 @@ def test_the_board_lists_each_arm_and_keeps_names_as_text():
 
 
 def test_a_perfect_score_is_not_certain():
-    assert astuple(share_by_frame([[1] * 8] * 20)) == (1, 0.9772, 1)
-    assert astuple(share_by_frame([[0] * 8] * 20, least=-1)) == (0, -0.0228, 0.0228)
+    assert astuple(share_by_frame([[1] * 8] * 20, REGIME.id)) == (1, 0.9772, 1)
+    assert astuple(share_by_frame([[0] * 8] * 20, REGIME.id, least=-1)) == (0, -0.0228, 0.0228)

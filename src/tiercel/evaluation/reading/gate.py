@@ -89,7 +89,7 @@ def verdict(store: Store, candidate: Candidate) -> GateVerdict:
         return GateVerdict(status="unknown", reason=reason, model=model, version=version, outside=outside)
     # A Frame that is met again counts as it was first answered.
     first = {script.frame: script for script in reversed(scripts)}
-    interval = share_by_frame([script.marks for script in reversed(first.values())])
+    interval = share_by_frame([script.marks for script in reversed(first.values())], candidate.regime_id)
     accuracy, low = interval.mean, interval.low
     passed = low >= (threshold := THRESHOLDS[candidate.regime_id])
     reason = (

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from tiercel.evaluation.reading.regime import FIRST_REGIME
+
 _RESAMPLES = 4000
 
 
@@ -15,13 +17,15 @@ class Interval(Struct, frozen=True):
     high: float
 
 
-def share_by_frame(marks: Sequence[Sequence[int]], least: int = 0) -> Interval:
+def share_by_frame(marks: Sequence[Sequence[int]], regime_id: str, least: int = 0) -> Interval:
     """Of marks of 0 or 1 for an accuracy, or with `least` of -1, 0 or 1 for a paired difference.
 
     Resampling cannot show a miss that never happened, so the interval also covers a rate that could have gone unseen.
+    The first regime's stay as they were published.
     """
-    found, unseen = by_frame(marks), 1 - 0.025 ** (1 / sum(map(len, marks)))
-    low, high = max(least, min(found.low, found.mean - unseen)), min(1, max(found.high, found.mean + unseen))
+    found = by_frame(marks)
+    unseen = 0.0 if regime_id == FIRST_REGIME else 1 - 0.025 ** (1 / sum(map(len, marks)))
+    low, high = min(found.low, max(least, found.mean - unseen)), max(found.high, min(1, found.mean + unseen))
     return Interval(found.mean, round(float(low), 4), round(float(high), 4))
 
 

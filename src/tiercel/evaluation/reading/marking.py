@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 
 _CENT = Decimal("0.01")
+# A sum of money is right to the nearest cent. A distance between prices is not one.
+_MONEY = re.compile(r"dollars(?! apart)")
 _NUMBER = re.compile(r"(-\s?\$?\s?|\$\s?-|\(\$)?(\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)")
 # The digits of `10:35` and `5m` are not values.
 _NO_VALUE = re.compile(r"\d{1,2}:\d\d(?::\d\d)?|\b\d+[- ]?(?:min(?:ute)?s?\b)")
@@ -45,6 +47,5 @@ def mark(question: str, answer: str, choices: Sequence[str], reply: str) -> bool
     if _SCALED.search(text) or _BOUND.search(text):
         return False
     given, truth = numbers(text) - numbers(question), Decimal(answer)
-    # A sum of money is right to the nearest cent.
-    cents = [truth.quantize(_CENT, way) for way in (ROUND_HALF_UP, ROUND_HALF_DOWN)] if "dollars" in question else []
+    cents = [truth.quantize(_CENT, way) for way in (ROUND_HALF_UP, ROUND_HALF_DOWN)] if _MONEY.search(question) else []
     return any(given == {right} for right in (truth, *cents))

@@ -184,8 +184,8 @@ class Difference(Struct, frozen=True):
     high: float
 
     @classmethod
-    def of(cls, arm: str, minus: str, gaps: Marks) -> Self:
-        gap = share_by_frame(gaps, least=-1)
+    def of(cls, arm: str, minus: str, gaps: Marks, regime_id: str) -> Self:
+        gap = share_by_frame(gaps, regime_id, least=-1)
         return cls(arm, minus, *(round(100 * share, 1) for share in (gap.mean, gap.low, gap.high)))
 
 
@@ -229,7 +229,7 @@ def measure(
 
 def score(measurement: Measurement, arm: str) -> Score:
     marks, answers = measurement.marks(arm), measurement.arms[arm]
-    overall, tokens = share_by_frame(marks), answers.tokens / len(marks)
+    overall, tokens = share_by_frame(marks, measurement.regime_id), answers.tokens / len(marks)
     by_tier = {tier: [mark for frame in measurement.marks(arm, tier) for mark in frame] for tier in TIERS}
     return Score(
         arm=arm,
@@ -246,7 +246,8 @@ def score(measurement: Measurement, arm: str) -> Score:
 
 
 def difference(measurement: Measurement, arm: str, minus: str, tier: Tier | None = None) -> Difference:
-    return Difference.of(arm, minus, gaps(measurement.marks(arm, tier), measurement.marks(minus, tier)))
+    found = gaps(measurement.marks(arm, tier), measurement.marks(minus, tier))
+    return Difference.of(arm, minus, found, measurement.regime_id)
 
 
 def gaps(first: Marks, second: Marks) -> Marks:

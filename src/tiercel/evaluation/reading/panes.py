@@ -83,4 +83,4 @@ def _with(panes: Sequence[str], extras: dict[str, Frame], sheet: Sheet) -> Shown
 
 def _interaction(measurement: Measurement, pair: str) -> Difference:
     both, first, second = (gaps(measurement.marks(arm), measurement.marks(PERCEPT)) for arm in (pair, *pair.split("+")))
-    return Difference.of(pair, "each alone", gaps(gaps(both, first), second))
+    return Difference.of(pair, "each alone", gaps(gaps(both, first), second), measurement.regime_id)

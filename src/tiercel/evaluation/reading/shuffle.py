@@ -53,7 +53,10 @@ class Shuffle(Struct, frozen=True, kw_only=True):
 
 def shuffle_of(trial: Trial) -> Shuffle:
     after, gap = trial.after, _loss_gap(trial.losses, trial.twin_losses)
-    over_twin = Difference.of("after", "twin", gaps(after.marks(PERCEPT), trial.twin.marks(PERCEPT)))
+    over_twin, over_before = (
+        Difference.of("after", name, gaps(after.marks(PERCEPT), other.marks(PERCEPT)), after.regime_id)
+        for name, other in (("twin", trial.twin), ("before", trial.before))
+    )
     status: Literal["passed", "failed", "void"]
     if len(trial.losses) < _FEWEST_STEPS or gap.low <= 0:
         status, reason = "void", "the two training losses did not part, so the shuffle shows nothing: train for longer"
@@ -68,7 +71,7 @@ def shuffle_of(trial: Trial) -> Shuffle:
         after=score(after, PERCEPT),
         twin=score(trial.twin, PERCEPT),
         loss_gap=gap,
-        over_before=Difference.of("after", "before", gaps(after.marks(PERCEPT), trial.before.marks(PERCEPT))),
+        over_before=over_before,
         over_twin=over_twin,
         model=after.model,
         version=after.version,
