@@ -210,7 +210,7 @@ def measure(
     answers, steps, count = {}, len(arms) * len(quiz.sheets), count or counter_for(model)
     with Store() as store:
         for place, (name, arm) in enumerate(arms.items()):
-            shown, usage, texts = [*map(arm, quiz.sheets)], Usage(), []
+            shown, usage, texts = [*map(arm, quiz.sheets)], Usage(), list[tuple[str, ...]]()
             for done, (sheet, one) in enumerate(zip(quiz.sheets, shown, strict=True), place * len(shown) + 1):
                 try:
                     replies = examine(model, store, one.text, sheet.questions)
