@@ -13,6 +13,7 @@ from tiercel.base.clock import DAY
 from tiercel.base.errors import BadInput
 from tiercel.base.files import write_whole
 from tiercel.base.fixed import PLACES, SCALE, to_text
+from tiercel.data.days import has_spans
 from tiercel.data.readers.frames import CALENDAR_KEY, VERSION, VERSION_KEY
 from tiercel.domain.actions import CorporateAction, ratio_text
 from tiercel.domain.calendar import day_number
@@ -87,7 +88,7 @@ def plain_frame(rows: Rows) -> pl.DataFrame:
     for code in kind.unique().sort() if len(rows) else [QUOTE]:
         for name, field in _SHAPES[code][1].items():
             columns[name] = pl.when(kind == code).then(_cells(pl.Series(np.ascontiguousarray(getattr(rows, field)))))
-    if rows.start.any():
+    if has_spans(rows):
         columns["bar_end"] = pl.when(start != 0).then(ts).cast(moment)
     return pl.select(column.alias(name) for name, column in columns.items())
 

@@ -45,7 +45,7 @@ class Account:
     def result(self, books: Books) -> int:
         result = self.cash
         for one in self.outrights.values():
-            result += worth(one.qty, one.mark(books(one.symbol)), one.instrument.multiplier)
+            result += _value(one, books)
         for holdings in self.with_options:
             result += holdings.options_value(books)
         return result

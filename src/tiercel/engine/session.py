@@ -193,11 +193,10 @@ class Session:
 
     def advance(self, until: int | None = None) -> list[bus.Woke]:
         """Replay up to and including `until`, or the close, and stop early at whatever wakes the author."""
-        close = self._context.market.hours.close
-        until = close if until is None or until > close else until
+        until = self.market.hours.close if until is None else min(until, self.market.hours.close)
         while True:
             due = self._scheduler.next_wake
-            last = due if due < until else until
+            last = min(until, due)
             if woken := self._scan(self._wires, last) if isinstance(self._wires, ScanDriver) else self._read(last):
                 return woken
             if due > until:
@@ -245,8 +244,7 @@ class Session:
             context.emit(bus.Began(context.now, bus.FORMAT, self._config_id, self.settings, PRICE_MODEL))
         context.emit(bus.Opened(context.now, hours.date, hours.open, hours.close, hours.zone))
         due = days.begin(context, self._scheduler, actions, suspected)
-        if actions or due:
-            self._trip(self._scheduler.actors if actions else due)
+        self._trip(self._scheduler.actors if actions else due)
 
     def _scan(self, scanner: ScanDriver, until: int) -> list[bus.Woke]:
         market, context = self._replay, self._context

@@ -13,21 +13,22 @@ from tiercel.domain.rows import BAR, Mask, Rows, Selection, is_broadcast
 
 
 class Span(NamedTuple):
-    """The time for which one file has one kind of row of one symbol."""
+    """The time for which one file has bars of one symbol."""
 
     symbol: str
-    kind: int
     first: int
     last: int
 
 
 def spans_of(rows: Rows, is_option: Mask) -> list[Span]:
-    """Of every symbol but options. There must be rows, and in order."""
+    """Of every symbol but options. The rows must be in order."""
+    if not (bars := rows.kind == BAR).any():
+        return []
     if is_broadcast(rows.symbol) and is_broadcast(rows.kind):
-        found = [(rows.symbol[0], rows.kind[0], rows.ts[0], rows.ts[-1])]
+        found = [(rows.symbol[0], rows.ts[0], rows.ts[-1])]
     else:
-        frame = pl.DataFrame({name: np.ascontiguousarray(getattr(rows, name)) for name in ("symbol", "kind", "ts")})
-        found = frame.group_by("symbol", "kind").agg(first=pl.min("ts"), last=pl.max("ts")).sort(pl.all()).rows()
+        frame = pl.DataFrame({"symbol": rows.symbol[bars], "ts": rows.ts[bars]})
+        found = frame.group_by("symbol").agg(first=pl.min("ts"), last=pl.max("ts")).sort(pl.all()).rows()
     return [Span(rows.symbols[code], *map(int, rest)) for code, *rest in found if not is_option[code]]
 
 
@@ -35,7 +36,7 @@ def overlapping_bars(files: Sequence[list[Span]]) -> Iterator[tuple[int, int]]:
     """Pairs of files that both have bars of a symbol for some time."""
     rivals: dict[str, list[tuple[Span, int]]] = defaultdict(list)
     for number, spans in enumerate(files):
-        for span in (span for span in spans if span.kind == BAR):
+        for span in spans:
             rivals[span.symbol].append((span, number))
     for entries in rivals.values():
         running: list[tuple[Span, int]] = []

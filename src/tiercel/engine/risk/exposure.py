@@ -120,7 +120,7 @@ class Exposure:
         return [Proposal.of(order) for order in self.orders if order.opens and order not in without]
 
     def _has_options(self, entries: Sequence[Proposal], surely: Sequence[Proposal]) -> bool:
-        for order in (*entries, *surely) if surely else entries:
+        for order in (*entries, *surely):
             if len(order.legs) > 1 or order.legs[0].instrument.right:
                 return True
         return self.holdings in self._context.account.with_options and any(

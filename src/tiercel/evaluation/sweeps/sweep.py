@@ -217,10 +217,7 @@ class Sweep:
         authors = {one.configuration.profile.cell_config_id: one.configuration.profile for one in measured}
         standing = {key: credentials_of(one).admissibility(days.dates, market.coverage) for key, one in authors.items()}
         judges = [judge_for(one.configuration.profile, one.configuration.settings, [market.corpus]) for one in measured]
-        pairs = sum(
-            bool(one.run_ids) and judge in judges[:at]
-            for at, (one, judge) in enumerate(zip(measured, judges, strict=True))
-        )
+        pairs = len(judges) - len(set(judges))  # each judge's first is the rival of its others
         for (configuration, seeds, runs), judge, daily, bounds in zip(
             measured, judges, table, intervals(table), strict=True
         ):
